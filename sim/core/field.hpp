@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/time.hpp"
+
+namespace ttlsim {
+
+enum class Kind : std::uint8_t { Number, Integer, Duration, Size, Share, Flag, Choice, Text, Structure };
+
+/// The one declaration of a scenario field or a policy's setting. Validation, defaults, the resolved
+/// scenario, `ttlsim policies` and the JSON Schema all derive from it.
+struct Field {
+  std::string name;
+  Kind kind;
+  std::string fallback;  ///< The default, as a user would type it; empty if there is none.
+  std::string help;
+  double min = 0;  ///< In seconds or bytes.
+  double max = 0;
+  std::vector<std::string> choices = {};  ///< Of a Choice. For a Structure, the name of its form.
+};
+
+using Fields = std::vector<Field>;
+
+inline Fields operator+(Fields first, const Fields& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+/// A checked value: times in seconds, sizes in bytes.
+using Value = std::variant<double, bool, std::string>;
+
+/// Checked values, by field name.
+class Settings {
+ public:
+  void set(const std::string& name, Value value) { values_[name] = std::move(value); }
+  bool has(const std::string& name) const { return values_.contains(name); }
+
+  double number(const std::string& name) const { return std::get<double>(values_.at(name)); }
+  double number_or(const std::string& name, double absent) const { return has(name) ? number(name) : absent; }
+  std::int64_t integer(const std::string& name) const { return std::llround(number(name)); }
+  Time time(const std::string& name) const { return from_seconds(number(name)); }
+  bool flag(const std::string& name) const { return std::get<bool>(values_.at(name)); }
+  const std::string& text(const std::string& name) const { return std::get<std::string>(values_.at(name)); }
+
+ private:
+  std::map<std::string, Value> values_;
+};
+
+/// What a field accepts, in words: "a whole number from 1 to 500".
+std::string accepted_values(const Field& field);
+
+}  // namespace ttlsim

@@ -1,0 +1,131 @@
+#include "keyspace/keyspace.hpp"
+
+namespace ttlsim {
+namespace {
+
+Count fate_of_stale_key(Cause cause) {
+  switch (cause) {
+    case Cause::Lazy:
+      return Count::ReclaimedLazy;
+    case Cause::Active:
+    case Cause::AtDeadline:
+      return Count::ReclaimedActive;
+    case Cause::Evicted:
+      return Count::EvictedStale;
+    case Cause::Command:
+      break;
+  }
+  return Count::ReclaimedOther;
+}
+
+}  // namespace
+
+Keyspace::Keyspace(KeyspaceOptions options, const EventQueue& events, Ledger& ledger)
+    : options_{std::move(options)},
+      events_{events},
+      ledger_{ledger},
+      footprints_{options_.counted_layout, options_.own_layout, options_.index_bytes_per_ttl_key},
+      databases_(options_.databases) {}
+
+Database& Keyspace::writable(std::uint16_t db) {
+  if (!databases_[db]) {
+    const TableRules& own = options_.own_layout.tables;
+    const TableRules& counted = options_.counted_layout.tables;
+    databases_[db] =
+        std::make_unique<Database>(Database{KeyStore{options_.tagged}, KeyStore{options_.tagged}, Tables{own},
+                                            own == counted ? std::nullopt : std::optional{Tables{counted}}});
+    used_.insert(std::ranges::upper_bound(used_, db), db);
+  }
+  return *databases_[db];
+}
+
+/// Adds a slot to the books (`sign` 1) or takes it out (-1), and moves the tables' counts as given.
+void Keyspace::book(Database& database, const Slot& slot, int sign, int table_keys, int table_ttl_keys) {
+  ledger_.add_keys(footprints_[slot.footprint].group, sign, slot.has_ttl() ? sign : 0, sign * bytes_of(slot));
+  ttl_keys_ += table_ttl_keys;
+  ledger_.add_overhead(database.update_tables(
+      [&](Tables& tables) { return tables.change(table_keys, table_ttl_keys, headroom()); }));
+}
+
+void Keyspace::insert(std::uint16_t db, const Slot& slot) {
+  Database& database = writable(db);
+  const KeyRef key{database.store_for(slot.deadline).insert(slot), db};
+  book(database, slot, 1, 1, slot.has_ttl() ? 1 : 0);
+  for (KeyObserver* observer : observers_) observer->on_insert(key);
+}
+
+void Keyspace::update(KeyRef key, const Slot& after, bool new_value) {
+  Database& database = *databases_[key.db];
+  const Slot before = *key.slot;
+  // Only a design that serves keys late can revive a stale one.
+  if (is_stale(key) && after.deadline != before.deadline)
+    end_stale(key, events_.now(), Count::ReclaimedOther);
+  const int gains_ttl = static_cast<int>(after.has_ttl()) - static_cast<int>(before.has_ttl());
+  if (gains_ttl == 0) {
+    *key.slot = after;
+  } else {
+    const std::uint32_t tag = options_.tagged ? key.tag() : 0;
+    database.store_for(before.deadline).erase(key);
+    key = {database.store_for(after.deadline).insert(after), key.db};
+    if (options_.tagged) key.tag() = tag;
+  }
+  if (gains_ttl != 0 || after.footprint != before.footprint) {
+    book(database, before, -1, 0, 0);
+    book(database, after, 1, 0, gains_ttl);
+  }
+  for (KeyObserver* observer : observers_) observer->on_update(key, before, new_value);
+}
+
+void Keyspace::remove(KeyRef key, Cause cause) {
+  const Slot slot = *key.slot;
+  if (own_deadlines_ != nullptr) book_early_expiry(key);
+  // Some servers' cycles take a key within the very millisecond of its deadline.
+  if (is_stale(key) ||
+      (cause == Cause::Active && events_.now_ms() == slot.deadline && own_deadlines_ == nullptr)) {
+    end_stale(key, cause == Cause::AtDeadline ? from_millis(slot.deadline) : events_.now(),
+              fate_of_stale_key(cause));
+  }
+  if (cause == Cause::Evicted) ledger_.count(footprints_[slot.footprint].group, Count::Evicted);
+  for (KeyObserver* observer : observers_) observer->on_remove(key, cause);
+  Database& database = *databases_[key.db];
+  database.store_for(slot.deadline).erase(key);
+  book(database, slot, -1, -1, slot.has_ttl() ? -1 : 0);
+}
+
+void Keyspace::flush(std::uint16_t db) {
+  if (!databases_[db]) return;
+  Database& database = *databases_[db];
+  std::vector<Key> keys;
+  for (const KeyStore* store : {&database.expiring, &database.lasting}) {
+    for_each_in(*store, db, [&](KeyRef key) { keys.push_back(key->key); });
+  }
+  for (const Key key : keys) remove(find(db, key), Cause::Command);
+  ledger_.add_overhead(database.update_tables([](Tables& tables) { return tables.clear(); }));
+}
+
+void Keyspace::tick_tables() {
+  for (const std::uint16_t db : used_) {
+    ledger_.add_overhead(
+        databases_[db]->update_tables([&](Tables& tables) { return tables.tick(headroom()); }));
+  }
+}
+
+void Keyspace::end_stale(KeyRef key, Time until, Count fate) {
+  ledger_.end_stale(footprints_[key->footprint].group, key->deadline, until, bytes_of(*key.slot), fate);
+}
+
+void Keyspace::book_early_expiry(KeyRef key) {
+  const Time unreadable = own_deadlines_->unreadable_from(key);
+  if (unreadable <= events_.now() && unreadable < from_millis(key->deadline)) {
+    ledger_.expired_early(footprints_[key->footprint].group, unreadable);
+  }
+}
+
+void Keyspace::close_books() {
+  for_each_expiring([&](KeyRef key) {
+    if (own_deadlines_ != nullptr) book_early_expiry(key);
+    if (is_stale(key)) end_stale(key, events_.now(), Count::StaleAtEnd);
+  });
+}
+
+}  // namespace ttlsim

@@ -1,0 +1,155 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/event_queue.hpp"
+#include "keyspace/database.hpp"
+#include "keyspace/footprints.hpp"
+#include "metrics/ledger.hpp"
+
+namespace ttlsim {
+
+/// A resident key, valid until the keyspace next changes. False if there is no such key.
+struct KeyRef : KeyStore::Place {
+  std::uint16_t db = 0;
+
+  const Slot* operator->() const { return slot; }
+};
+
+/// Why a key leaves memory.
+enum class Cause : std::uint8_t {
+  Lazy,        ///< A command found it expired.
+  Active,      ///< Background work did.
+  AtDeadline,  ///< Active, and booked as if at the deadline itself.
+  Evicted,
+  Command,  ///< Deleted, overwritten or flushed without an expiry check.
+};
+
+/// Keeps structures of its own in step with the keyspace. A notice must not add or remove keys.
+class KeyObserver {
+ public:
+  KeyObserver() = default;
+  KeyObserver(const KeyObserver&) = delete;
+  KeyObserver& operator=(const KeyObserver&) = delete;
+  virtual ~KeyObserver() = default;
+
+  virtual void on_insert(KeyRef /*key*/) {}
+  virtual void on_hit(KeyRef /*key*/) {}
+  virtual void on_miss(const Request& /*read*/, bool /*met_expired_key*/) {}
+  /// The key got a new deadline, a new value, or both.
+  virtual void on_update(KeyRef /*key*/, const Slot& /*before*/, bool /*new_value*/) {}
+  virtual void on_remove(KeyRef /*key*/, Cause /*cause*/) {}
+};
+
+/// A design whose keys stop being readable at another moment than the deadline that was asked for.
+class OwnDeadlines {
+ public:
+  virtual ~OwnDeadlines() = default;
+  virtual Time unreadable_from(KeyRef key) const = 0;
+};
+
+struct KeyspaceOptions {
+  Layout own_layout;
+  Layout counted_layout;
+  std::size_t databases = 1;
+  std::int64_t index_bytes_per_ttl_key = 0;
+  std::int64_t memory_limit = kNever;  ///< On used bytes; tables do not grow past it if they can wait.
+  bool tagged = false;
+};
+
+/// The resident keys of a model server. Every change goes through here, and so into the books.
+class Keyspace {
+ public:
+  Keyspace(KeyspaceOptions options, const EventQueue& events, Ledger& ledger);
+
+  void observe(KeyObserver& observer) { observers_.push_back(&observer); }
+  void use_deadlines(const OwnDeadlines& deadlines) { own_deadlines_ = &deadlines; }
+
+  std::size_t databases() const { return databases_.size(); }
+  /// Null until the database is first written to.
+  const Database* database(std::size_t db) const { return databases_[db].get(); }
+  /// The numbers of those that have been written to, ascending.
+  const std::vector<std::uint16_t>& used_databases() const { return used_; }
+  std::int64_t ttl_keys() const { return ttl_keys_; }
+  std::int64_t ttl_keys(std::size_t db) const { return databases_[db] ? databases_[db]->expiring.size() : 0; }
+  const TableRules& table_rules() const { return options_.own_layout.tables; }
+  std::int64_t headroom() const { return options_.memory_limit - ledger_.used_bytes(); }
+
+  Footprints& footprints() { return footprints_; }
+  std::int64_t bytes_of(const Slot& slot) const {
+    return footprints_[slot.footprint].bytes[slot.has_ttl() ? 1 : 0];
+  }
+
+  bool is_stale(KeyRef key) const { return events_.now_ms() > key->deadline; }
+  /// Whether the design treats the key as gone. For Redis that is the same as stale.
+  bool is_expired(KeyRef key) const {
+    return own_deadlines_ == nullptr ? is_stale(key) : events_.now() >= own_deadlines_->unreadable_from(key);
+  }
+
+  KeyRef find(std::uint16_t db, Key key) const {
+    const Database* in = database(db);
+    if (in == nullptr) return {};
+    const KeyStore::Place place = in->expiring.find(key);
+    return {place || in->lasting.size() == 0 ? place : in->lasting.find(key), db};
+  }
+  void prefetch(std::uint16_t db, Key key) const {
+    const Database* in = database(db);
+    if (in == nullptr) return;
+    in->expiring.prefetch(key);
+    if (in->lasting.size() > 0) in->lasting.prefetch(key);
+  }
+
+  /// Calls `visit(key)` on each key that has a TTL. It must not change the keyspace.
+  template <typename Visit>
+  void for_each_expiring(Visit visit) const {
+    for (const std::uint16_t db : used_) for_each_in(database(db)->expiring, db, visit);
+  }
+
+  template <typename Visit>
+  void for_each(Visit visit) const {
+    for_each_expiring(visit);
+    for (const std::uint16_t db : used_) for_each_in(database(db)->lasting, db, visit);
+  }
+
+  void insert(std::uint16_t db, const Slot& slot);
+  void hit(KeyRef key) {
+    for (KeyObserver* observer : observers_) observer->on_hit(key);
+  }
+  void miss(const Request& read, bool met_expired_key) {
+    for (KeyObserver* observer : observers_) observer->on_miss(read, met_expired_key);
+  }
+  void update(KeyRef key, const Slot& after, bool new_value);
+  void remove(KeyRef key, Cause cause);
+  void flush(std::uint16_t db);
+  /// Lets tables shrink, as a server does at each tick.
+  void tick_tables();
+  /// Books the keys that are still stale as the run ends.
+  void close_books();
+
+ private:
+  template <typename Visit>
+  static void for_each_in(const KeyStore& store, std::uint16_t db, Visit visit) {
+    store.for_each(0, kNoKey, [&](KeyStore::Place place) {
+      visit(KeyRef{place, db});
+      return true;
+    });
+  }
+
+  Database& writable(std::uint16_t db);
+  void book(Database& database, const Slot& slot, int sign, int table_keys, int table_ttl_keys);
+  void book_early_expiry(KeyRef key);
+  void end_stale(KeyRef key, Time until, Count fate);
+
+  KeyspaceOptions options_;
+  const EventQueue& events_;
+  Ledger& ledger_;
+  Footprints footprints_;
+  std::vector<std::unique_ptr<Database>> databases_;
+  std::vector<std::uint16_t> used_;
+  std::int64_t ttl_keys_ = 0;
+  std::vector<KeyObserver*> observers_;
+  const OwnDeadlines* own_deadlines_ = nullptr;
+};
+
+}  // namespace ttlsim

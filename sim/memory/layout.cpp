@@ -1,0 +1,154 @@
+#include "memory/layout.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "core/text.hpp"
+
+namespace ttlsim {
+namespace {
+
+using Bytes = std::int64_t;
+
+constexpr Bytes round_up(Bytes size, Bytes step) { return (size + step - 1) / step * step; }
+
+/// What a layout's formula may depend on besides the item.
+struct Allocator {
+  Bytes quantum;
+  std::vector<Bytes> chunks;
+
+  /// jemalloc's size class: steps of one quantum, then four classes per doubling.
+  Bytes operator()(Bytes size) const {
+    if (size <= 8) return 8;
+    const auto doubling = static_cast<Bytes>(std::bit_floor(static_cast<std::uint64_t>(size - 1)));
+    return round_up(size, std::max(quantum, doubling / 4));
+  }
+};
+
+/// A Redis string with its header and terminator.
+Bytes sds(Bytes length) {
+  if (length > 0 && length < 32) return length + 2;
+  if (length < 256) return length + 4;
+  return length + (length < 65'536 ? 6 : 10);
+}
+
+/// Redis up to 7.4: a table entry, the key, a value object, and a second entry for a TTL.
+Bytes separate_objects(const Item& item, const Allocator& allocate) {
+  constexpr Bytes kLongestEmbedded = 44;
+  Bytes value = 16;
+  if (!item.integer) {
+    value = item.value_size <= kLongestEmbedded ? allocate(20 + item.value_size)
+                                                : 16 + allocate(sds(item.value_size));
+  }
+  return allocate(24) * (item.has_ttl ? 2 : 1) + allocate(sds(item.key_size)) + value;
+}
+
+/// Redis 8.8: the key and the deadline live in the value object, and so does a short value.
+Bytes embedded_key(const Item& item, const Allocator& allocate) {
+  const Bytes header = 17 + sds(item.key_size) + (item.has_ttl || item.key_size >= 128 ? 8 : 0);
+  if (item.integer) return allocate(header);
+  if (item.key_size + item.value_size <= 41) return allocate(header + 4 + item.value_size);
+  return allocate(header) + allocate(sds(item.value_size));
+}
+
+/// Valkey 9.1: as Redis 8.8, but a value of up to two cache lines overlays the value pointer.
+Bytes embedded_value(const Item& item, const Allocator& allocate) {
+  const Bytes header = 9 + sds(item.key_size) + (item.has_ttl ? 8 : 0);
+  if (!item.integer && header + 4 + item.value_size <= 128) {
+    return allocate(header + std::max<Bytes>(8, 4 + item.value_size));
+  }
+  return embedded_key(item, allocate);
+}
+
+/// memcached: the smallest chunk that fits, or a chain of the largest.
+Bytes slab_chunk(const Item& item, const Allocator& allocator) {
+  const Bytes size = 59 + item.key_size + item.value_size;
+  const Bytes whole_chunks = (size - 1) / allocator.chunks.back() * allocator.chunks.back();
+  return whole_chunks + *std::ranges::lower_bound(allocator.chunks, size - whole_chunks);
+}
+
+/// Caffeine with compressed pointers: a map node, a cache node, and two byte arrays.
+Bytes java_objects(const Item& item, const Allocator& /*allocator*/) {
+  return 32 + 24 + round_up(16 + item.key_size, 8) + round_up(16 + item.value_size, 8);
+}
+
+/// Segcache: the item in its segment, and a hash slot.
+Bytes segment_item(const Item& item, const Allocator& /*allocator*/) {
+  return round_up(5 + item.key_size + item.value_size, 8) + 8;
+}
+
+constexpr TableRules kRedis5Tables{.shrink_load = 0.1};
+constexpr TableRules kRedis6Tables{.shrink_load = 0.1, .forced_load = 1.618};
+constexpr TableRules kRedis7Tables{.shrink_load = 0.1, .forced_load = 1.618, .samples_whole_buckets = true};
+// Redis 7.4 shrinks at a load of exactly 1/8 too.
+constexpr TableRules kRedis74Tables{.shrink_load = 0.125 + 1e-12,
+                                    .shrinks_on_delete = true,
+                                    .forced_load = 1.618,
+                                    .withholds_shrink = true,
+                                    .samples_whole_buckets = true};
+constexpr TableRules kRedis8Tables = [] {
+  TableRules rules = kRedis74Tables;
+  rules.storage = TableRules::Storage::InlineHead;
+  return rules;
+}();
+constexpr TableRules kValkeyTables{.storage = TableRules::Storage::Wide,
+                                   .bucket_bytes = 64,
+                                   .first_buckets = 1,
+                                   .grow_load = 7,
+                                   .resized_load = 32.0 / 5,
+                                   .shrink_load = 0.13 * 7,
+                                   .shrinks_on_delete = true,
+                                   .forced_load = 5 * 7,
+                                   .samples_whole_buckets = true};
+constexpr TableRules kMemcachedTable{
+    .first_buckets = 65'536, .grow_load = 1.5, .resized_load = 1.5, .has_ttl_table = false};
+constexpr TableRules kJavaTable{
+    .bucket_bytes = 4, .first_buckets = 16, .grow_load = 0.75, .resized_load = 0.75, .has_ttl_table = false};
+constexpr TableRules kNoTable{.bucket_bytes = 0, .has_ttl_table = false};
+
+struct NamedLayout {
+  std::string_view name;
+  Bytes (*item_bytes)(const Item&, const Allocator&);
+  TableRules tables;
+};
+
+constexpr auto kLayouts = std::to_array<NamedLayout>({
+    {"redis-5.0", separate_objects, kRedis5Tables},
+    {"redis-6.2", separate_objects, kRedis6Tables},
+    {"redis-7.0", separate_objects, kRedis7Tables},
+    {"redis-7.2", separate_objects, kRedis7Tables},
+    {"redis-7.4", separate_objects, kRedis74Tables},
+    {"redis-8.8", embedded_key, kRedis8Tables},
+    {"valkey-9.1", embedded_value, kValkeyTables},
+    {"memcached", slab_chunk, kMemcachedTable},
+    {"timer-wheel", java_objects, kJavaTable},
+    {"segcache", segment_item, kNoTable},
+});
+
+}  // namespace
+
+std::vector<std::string> layout_names() { return names_of(kLayouts); }
+
+Layout make_layout(const std::string& name, const Settings& settings) {
+  const NamedLayout& layout = *find_named(kLayouts, name);
+  const bool coarse = settings.has("allocator") && settings.text("allocator") == "jemalloc-16";
+  const Allocator allocator{coarse ? 16 : 8, slab_chunk_sizes(settings.number_or("growth_factor", 1.25))};
+  return {[formula = layout.item_bytes, allocator](const Item& item) { return formula(item, allocator); },
+          layout.tables};
+}
+
+std::vector<std::int64_t> slab_chunk_sizes(double growth_factor) {
+  constexpr Bytes kLargest = 524'288;
+  constexpr std::size_t kMostClasses = 63;
+  std::vector<Bytes> sizes;
+  for (Bytes size = 96;
+       static_cast<double>(size) < kLargest / growth_factor && sizes.size() + 1 < kMostClasses;
+       size = round_up(static_cast<Bytes>(static_cast<double>(size) * growth_factor), 8)) {
+    sizes.push_back(size);
+  }
+  sizes.push_back(kLargest);
+  return sizes;
+}
+
+}  // namespace ttlsim

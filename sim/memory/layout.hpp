@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/field.hpp"
+#include "memory/table_shape.hpp"
+
+namespace ttlsim {
+
+/// A key and its value, as far as their memory depends on them.
+struct Item {
+  std::int64_t key_size = 0;
+  std::int64_t value_size = 0;
+  bool has_ttl = false;
+  bool integer = false;  ///< The value is the decimal text of a 64-bit number.
+};
+
+/// How one system stores keys.
+struct Layout {
+  std::function<std::int64_t(const Item&)> item_bytes;  ///< Tables apart.
+  TableRules tables;
+};
+
+std::vector<std::string> layout_names();
+/// Reads `allocator` and `growth_factor` from the settings, where they are present.
+Layout make_layout(const std::string& name, const Settings& settings);
+
+/// memcached's chunk sizes, ascending.
+std::vector<std::int64_t> slab_chunk_sizes(double growth_factor);
+
+}  // namespace ttlsim

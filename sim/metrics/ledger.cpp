@@ -1,0 +1,120 @@
+#include "metrics/ledger.hpp"
+
+#include "core/error.hpp"
+#include "core/units.hpp"
+
+namespace ttlsim {
+
+Ledger::Ledger(EventQueue& events, std::size_t groups, Time warmup, std::optional<Time> sample_every)
+    : events_{events},
+      warmup_{warmup},
+      groups_(groups),
+      series_{sample_every},
+      sampler_{events.add_timer(Phase::Sample, [this] {
+        series_.take(sample());
+        events_.schedule(sampler_, series_.next_due());
+      })} {
+  events.schedule(sampler_, 0);
+  events.schedule(events.add_timer(Phase::Window, [this] { open_window(); }), warmup);
+}
+
+void Ledger::open_window() {
+  for (Group& group : groups_) group.before_window = group.counts;
+  effort_ = {};
+  used_bytes_peak_ = used_bytes_;
+}
+
+void Ledger::end_stale(std::size_t group, Millis deadline, Time until, std::int64_t bytes, Count fate) {
+  Group& books = groups_[group];
+  ++books.counts[fate];
+  series_.add_stale(stale_from(deadline), bytes);
+  if (fate == Count::StaleAtEnd) stale_bytes_at_end_ += bytes;
+  if (events_.now() < warmup_) return;
+
+  const Time since = from_millis(deadline);
+  const Time in_window = std::max<Time>(until - std::max(since, warmup_), 0);
+  books.stale_key_time += in_window;
+  books.stale_byte_time += Int128{in_window} * bytes;
+  if (since < warmup_ && until >= warmup_) {
+    ++books.counts[Count::StaleAtStart];
+  } else {
+    ++books.counts[Count::BecameStale];
+    books.residency.add(until - since, fate == Count::StaleAtEnd);
+  }
+}
+
+void Ledger::expired_early(std::size_t group, Time unreadable_from) {
+  if (unreadable_from >= warmup_) count(group, Count::ExpiredEarly);
+}
+
+void Ledger::add_cycle(const Cycle& cycle) {
+  ++effort_.cycles;
+  effort_.batches += cycle.batches;
+  effort_.batches_repeated += cycle.batches_repeated;
+  effort_.keys_examined += cycle.keys_examined;
+  effort_.cpu += cycle.cpu;
+  cpu_since_start_ += cycle.cpu;
+  if (cycle.blocks_clients) effort_.longest_pause = std::max(effort_.longest_pause, cycle.cpu);
+  if (cycle.time_capped) {
+    ++effort_.time_cap_count;
+    effort_.batches_time_capped += cycle.batches;
+  }
+}
+
+void Ledger::set_stale_estimate(double share) {
+  Level& level = stale_estimate_ ? *stale_estimate_ : stale_estimate_.emplace();
+  level.add(static_cast<std::int64_t>(share * 1e9) - level.value(), into_window());
+}
+
+Sample Ledger::sample() const {
+  Sample now{.time = events_.now(), .used_bytes = used_bytes_, .counts = {}, .expiry_cpu = cpu_since_start_};
+  for (const Group& group : groups_) {
+    now.keys += group.keys.value();
+    now.counts += group.counts;
+  }
+  return now;
+}
+
+Results Ledger::finish() {
+  const Time length = into_window();
+  if (length == 0) {
+    refuse("warmup: {} leaves nothing to measure, as the run ended at {}; use a shorter one",
+           show_seconds(to_seconds(warmup_)), show_seconds(to_seconds(events_.now())));
+  }
+  const auto mean = [&](Int128 integral) {
+    return static_cast<double>(integral) / static_cast<double>(length);
+  };
+
+  Results results;
+  results.window_start = warmup_;
+  results.end = events_.now();
+  results.effort = effort_;
+  results.used_bytes_peak = used_bytes_peak_;
+  if (stale_estimate_) results.expired_stale_perc = stale_estimate_->mean(length) / 1e7;
+
+  KeyFigures& total = results.total;
+  total.used_bytes_mean = overhead_.mean(length);
+  Residency all_stays;
+  for (const Group& group : groups_) {
+    const KeyFigures& figures = results.groups.emplace_back(
+        KeyFigures{group.counts - group.before_window, group.keys.mean(length), group.ttl_keys.mean(length),
+                   group.bytes.mean(length), mean(group.stale_key_time), mean(group.stale_byte_time),
+                   group.residency.survival()});
+    total.counts += figures.counts;
+    total.keys_mean += figures.keys_mean;
+    total.ttl_keys_mean += figures.ttl_keys_mean;
+    total.used_bytes_mean += figures.used_bytes_mean;
+    total.stale_keys_mean += figures.stale_keys_mean;
+    total.stale_bytes_mean += figures.stale_bytes_mean;
+    all_stays += group.residency;
+  }
+  total.survival = all_stays.survival();
+
+  Sample last = sample();
+  last.stale_keys = total.counts[Count::StaleAtEnd];
+  last.stale_bytes = stale_bytes_at_end_;
+  results.samples = series_.finish(last);
+  return results;
+}
+
+}  // namespace ttlsim

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "metrics/counts.hpp"
+#include "metrics/residency.hpp"
+#include "metrics/series.hpp"
+
+namespace ttlsim {
+
+/// What happened in the window to one group of keys, or to all of them.
+struct KeyFigures {
+  Counts counts;
+  double keys_mean = 0;
+  double ttl_keys_mean = 0;
+  double used_bytes_mean = 0;  ///< Tables count in the total only.
+  double stale_keys_mean = 0;
+  double stale_bytes_mean = 0;
+  Survival survival;
+};
+
+/// Background work in the window.
+struct Effort {
+  std::int64_t cycles = 0;
+  std::int64_t batches = 0;
+  std::int64_t batches_repeated = 0;     ///< Those that followed another in the same database.
+  std::int64_t batches_time_capped = 0;  ///< Those in cycles that ran out of time.
+  std::int64_t keys_examined = 0;
+  std::int64_t time_cap_count = 0;
+  Time cpu = 0;
+  Time longest_pause = 0;
+  Time scan_cpu = 0;
+};
+
+struct Results {
+  Time window_start = 0;
+  Time end = 0;
+  KeyFigures total;
+  std::vector<KeyFigures> groups;
+  Effort effort;
+  std::int64_t used_bytes_peak = 0;
+  std::optional<double> expired_stale_perc;
+  std::vector<Sample> samples;
+
+  double window_seconds() const { return to_seconds(end - window_start); }
+};
+
+}  // namespace ttlsim

@@ -1,0 +1,92 @@
+#include "metrics/series.hpp"
+
+#include "core/error.hpp"
+#include "core/units.hpp"
+
+namespace ttlsim {
+namespace {
+
+constexpr Time kDefaultIntervals = 1999;
+
+struct Spread {
+  double mean = 0;
+  double deviation = 0;
+};
+
+Spread stale_between(const std::vector<Sample>& samples, Time from, Time to) {
+  double count = 0;
+  double sum = 0;
+  double squares = 0;
+  for (const Sample& sample : samples) {
+    if (sample.time <= from || sample.time > to) continue;
+    const auto stale = static_cast<double>(sample.stale_keys);
+    count += 1;
+    sum += stale;
+    squares += stale * stale;
+  }
+  const double mean = sum / count;  // NaN without samples, which fails every comparison.
+  return {mean, std::sqrt(std::max(0.0, squares / count - mean * mean))};
+}
+
+}  // namespace
+
+Time default_sample_step(Time duration) {
+  for (Time decade = kMillisecond;; decade *= 10) {
+    for (const Time step : {decade, 2 * decade, 5 * decade}) {
+      if (duration <= step * kDefaultIntervals) return step;
+    }
+  }
+}
+
+Series::Series(std::optional<Time> step) : thins_{!step}, step_{step.value_or(kMillisecond)} {}
+
+void Series::take(const Sample& sample) {
+  samples_.push_back(sample);
+  changes_.emplace_back();
+  // Steps of 2 and 5 do not nest, so thinning goes by decades and `finish` takes the last step.
+  if (thins_ && default_sample_step(sample.time) >= 10 * step_) keep_every(10);
+  if (std::ssize(samples_) > kMostSamples + 1) {
+    refuse("sample_every: {} gives more than the limit of {} samples; use a longer step, or leave it out",
+           show_seconds(to_seconds(step_)), show_count(kMostSamples));
+  }
+}
+
+void Series::keep_every(std::size_t nth) {
+  std::vector<Sample> samples;
+  for (std::size_t i = 0; i < samples_.size(); i += nth) samples.push_back(samples_[i]);
+  std::vector<Change> changes(samples.size() + 1);
+  for (std::size_t i = 0; i < changes_.size(); ++i) {
+    changes[(i + nth - 1) / nth].keys += changes_[i].keys;
+    changes[(i + nth - 1) / nth].bytes += changes_[i].bytes;
+  }
+  samples_ = std::move(samples);
+  changes_ = std::move(changes);
+  step_ *= static_cast<Time>(nth);
+}
+
+std::vector<Sample> Series::finish(const Sample& last) {
+  if (thins_) keep_every(static_cast<std::size_t>(default_sample_step(last.time) / step_));
+  Change stale;
+  for (std::size_t i = 0; i < samples_.size(); ++i) {
+    samples_[i].stale_keys = stale.keys += changes_[i].keys;
+    samples_[i].stale_bytes = stale.bytes += changes_[i].bytes;
+  }
+  if (!samples_.empty() && samples_.back().time == last.time) samples_.pop_back();
+  samples_.push_back(last);
+  return std::move(samples_);
+}
+
+bool still_climbing(const std::vector<Sample>& samples, Time warmup) {
+  const Time end = samples.back().time;
+  const Time third = (end - warmup) / 3;
+  const Spread before = stale_between(samples, end - 2 * third, end - third);
+  const Spread after = stale_between(samples, end - third, end);
+  const double rise = after.mean - before.mean;
+  const bool beyond_noise = rise > 2 * before.deviation && rise > 2 * std::sqrt(after.mean);
+  // At this pace, a run twice as long would end a fifth higher.
+  const bool matters = rise * static_cast<double>(end) > 0.2 * after.mean * static_cast<double>(third);
+  const bool not_draining = static_cast<double>(samples.back().stale_keys) > after.mean;
+  return beyond_noise && matters && not_draining;
+}
+
+}  // namespace ttlsim
