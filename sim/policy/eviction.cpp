@@ -1,0 +1,181 @@
+#include "policy/eviction.hpp"
+
+#include <array>
+
+#include "core/text.hpp"
+
+namespace ttlsim {
+namespace {
+
+using Score = Evictor::Score;
+
+struct EvictionRule {
+  std::string_view name;
+  Score score;
+  Table table;
+};
+
+constexpr auto kEvictionRules = std::to_array<EvictionRule>({
+    {"noeviction", Score::None, Table::Main},
+    {"allkeys-lru", Score::Idle, Table::Main},
+    {"volatile-lru", Score::Idle, Table::Ttl},
+    {"allkeys-lfu", Score::Rarity, Table::Main},
+    {"volatile-lfu", Score::Rarity, Table::Ttl},
+    {"allkeys-random", Score::Random, Table::Main},
+    {"volatile-random", Score::Random, Table::Ttl},
+    {"volatile-ttl", Score::Deadline, Table::Ttl},
+});
+
+constexpr std::size_t kPoolSize = 16;
+constexpr Time kMinute = 60 * kSecond;
+// An LFU tag is a minute stamp above an 8-bit counter.
+constexpr std::uint32_t kFirstCount = 5;
+constexpr std::uint32_t kTopCount = 255;
+
+const EvictionRule& rule_of(const Settings& settings) {
+  return *find_named(kEvictionRules, settings.text("maxmemory_policy"));
+}
+
+}  // namespace
+
+Fields eviction_settings() {
+  return {
+      {"maxmemory_policy", Kind::Choice, "noeviction", "Which keys make room at the limit", 0, 0,
+       names_of(kEvictionRules)},
+      {"maxmemory_samples", Kind::Integer, "5", "Keys sampled per database before each eviction", 1, 64},
+      {"base_memory", Kind::Size, "0", "Memory besides keys and tables that counts against maxmemory", 0,
+       0x1p50},
+      {"lfu_log_factor", Kind::Integer, "10", "How slowly an LFU counter rises", 0, 1'000'000},
+      {"lfu_decay_time", Kind::Integer, "1", "Idle minutes that take 1 off an LFU counter; 0 for never", 0,
+       1'000'000},
+  };
+}
+
+bool Evictor::wanted(const Settings& settings) {
+  return settings.has("maxmemory_policy") && settings.number("maxmemory") > 0;
+}
+
+bool Evictor::uses_tags(const Settings& settings) {
+  return wanted(settings) &&
+         (rule_of(settings).score == Score::Idle || rule_of(settings).score == Score::Rarity);
+}
+
+Evictor::Evictor(const Context& context)
+    : run_{context},
+      score_{rule_of(context.settings).score},
+      table_{rule_of(context.settings).table},
+      samples_{context.settings.integer("maxmemory_samples")},
+      lfu_log_factor_{context.settings.number("lfu_log_factor")},
+      lfu_decay_minutes_{static_cast<std::uint32_t>(context.settings.integer("lfu_decay_time"))},
+      random_{context.seed / "eviction"} {
+  if (uses_tags(context.settings)) context.keys.observe(*this);
+}
+
+void Evictor::on_insert(KeyRef key) {
+  key.tag() = score_ == Score::Idle ? now_in(kSecond) : now_in(kMinute) << 8 | kFirstCount;
+}
+
+void Evictor::on_hit(KeyRef key) {
+  if (score_ == Score::Idle) {
+    key.tag() = now_in(kSecond);
+    return;
+  }
+  std::uint32_t counter = decayed_counter(key.tag());
+  const double odds = (std::max(counter, kFirstCount) - kFirstCount) * lfu_log_factor_ + 1;
+  if (counter < kTopCount && random_.unit() * odds < 1) ++counter;
+  key.tag() = now_in(kMinute) << 8 | counter;
+}
+
+void Evictor::on_update(KeyRef key, const Slot& /*before*/, bool new_value) {
+  // A read that refreshes its key has been counted once already.
+  if (new_value || score_ == Score::Idle) on_hit(key);
+}
+
+std::uint32_t Evictor::decayed_counter(std::uint32_t tag) const {
+  const std::uint32_t counter = tag & kTopCount;
+  if (lfu_decay_minutes_ == 0) return counter;
+  return counter - std::min(counter, (now_in(kMinute) - (tag >> 8)) / lfu_decay_minutes_);
+}
+
+std::int64_t Evictor::score_of(KeyRef key) const {
+  if (score_ == Score::Deadline) return -key->deadline;
+  return score_ == Score::Idle ? now_in(kSecond) - key.tag() : kTopCount - decayed_counter(key.tag());
+}
+
+bool Evictor::has_candidates(std::uint16_t db) const { return Buckets{run_.keys, db, table_}.keys() > 0; }
+
+bool Evictor::evict_one() {
+  const auto usable = [this](std::uint16_t db) { return has_candidates(db); };
+  if (score_ == Score::None || std::ranges::none_of(run_.keys.used_databases(), usable)) return false;
+  run_.keys.remove(score_ == Score::Random ? draw_victim() : best_of_pool(), Cause::Evicted);
+  return true;
+}
+
+KeyRef Evictor::draw_victim() {
+  const std::vector<std::uint16_t>& databases = run_.keys.used_databases();
+  while (true) {
+    const std::uint16_t db = databases[++next_database_ % databases.size()];
+    std::int64_t probes = 0;
+    if (has_candidates(db)) return Buckets{run_.keys, db, table_}.draw(random_, found_, probes);
+  }
+}
+
+KeyRef Evictor::best_of_pool() {
+  while (true) {
+    for (const std::uint16_t db : run_.keys.used_databases()) {
+      if (has_candidates(db)) sample(db);
+    }
+    // Scores date from sampling, and a candidate may have gone since.
+    while (!pool_.empty()) {
+      const KeyRef key = run_.keys.find(pool_.back().db, pool_.back().key);
+      pool_.pop_back();
+      if (key && (table_ == Table::Main || key->has_ttl())) return key;
+    }
+  }
+}
+
+void Evictor::sample(std::uint16_t db) {
+  const Buckets table{run_.keys, db, table_};
+  const std::int64_t want = std::min(samples_, table.keys());
+  gather_neighbours(table, want);
+  const auto kept = static_cast<std::size_t>(want);
+  if (run_.keys.table_rules().samples_whole_buckets) {
+    for (std::size_t i = kept; i < found_.size(); ++i) {
+      if (const std::size_t place = random_.below(i + 1); place < kept) found_[place] = found_[i];
+    }
+  }
+  for (std::size_t i = 0; i < std::min(kept, found_.size()); ++i) offer(found_[i]);
+}
+
+/// A sample is a run of neighbouring buckets, so keys in crowded stretches are seldom offered.
+void Evictor::gather_neighbours(const Buckets& table, std::int64_t want) {
+  constexpr std::int64_t kStepsPerKey = 10;
+  constexpr std::int64_t kShortestEmptyRun = 5;
+  found_.clear();
+  std::uint64_t start = random_();
+  if (run_.keys.table_rules().storage == TableRules::Storage::Wide) {
+    while (std::ssize(found_) < want) table.sweep(start, want - std::ssize(found_), table.count(), found_);
+    return;
+  }
+  for (std::uint64_t ahead = 0; ahead < 8; ++ahead) table.prefetch(table.start_of_index(start + ahead));
+  std::int64_t empty_run = 0;
+  for (std::int64_t step = 0; step < kStepsPerKey * want && std::ssize(found_) < want; ++step) {
+    const std::size_t before = found_.size();
+    table.gather(table.start_of_index(start++), found_);
+    empty_run = found_.size() == before ? empty_run + 1 : 0;
+    if (empty_run >= kShortestEmptyRun && empty_run > want) {
+      start = random_();
+      empty_run = 0;
+    }
+  }
+}
+
+void Evictor::offer(KeyRef key) {
+  const Candidate candidate{score_of(key), key->key, key.db};
+  const bool full = pool_.size() == kPoolSize;
+  if (full && candidate.score <= pool_.front().score) return;
+  pool_.insert(std::ranges::lower_bound(pool_, candidate.score, {}, &Candidate::score), candidate);
+  if (full) pool_.erase(pool_.begin());
+}
+
+}  // namespace ttlsim

@@ -1,0 +1,125 @@
+// memcached 1.6: a one-second clock, slab classes, a segmented LRU and a crawler.
+
+#include "policy/memcached/crawler.hpp"
+#include "policy/memcached/segmented_lru.hpp"
+#include "policy/memcached/slabs.hpp"
+
+namespace ttlsim {
+namespace memcached {
+namespace {
+
+/// Mirrors each key as an item, whose number is the key's tag, and runs the background threads.
+class Memcached final : public Policy, public OwnDeadlines {
+ public:
+  explicit Memcached(const Context& context)
+      : run_{context},
+        lazy_{context.settings.flag("lazy")},
+        crawls_{context.settings.flag("lru_crawler")},
+        slabs_{slab_chunk_sizes(context.settings.number("growth_factor")),
+               context.settings.integer("maxmemory")},
+        items_{slabs_.classes()},
+        lru_{context, items_},
+        crawler_{context, items_},
+        timer_{context.events.add_timer(Phase::Background, [this] { wake_maintainer(); })} {
+    context.keys.observe(*this);
+    context.keys.use_deadlines(*this);
+    if (context.settings.flag("active")) context.events.schedule(timer_, 0);
+  }
+
+  bool removes_on_access() const override { return lazy_; }
+  Time unreadable_from(KeyRef key) const override { return items_[key.tag()].expires * kSecond; }
+
+  bool admit(const Footprint& item) override {
+    constexpr int kAttempts = 10;
+    if (item.own_bytes > Slabs::kPageBytes) return false;
+    for (int attempt = 0; attempt < kAttempts; ++attempt) {
+      if (slabs_.reserve(item.own_bytes)) return true;
+      lru_.free_a_chunk(slabs_.class_of(item.own_bytes));
+    }
+    return false;
+  }
+
+  void on_insert(KeyRef key) override { store(key, expiry_of(key)); }
+  void on_hit(KeyRef key) override { lru_.on_read(key.tag()); }
+  void on_update(KeyRef key, const Slot& before, bool new_value) override {
+    Item& item = items_[key.tag()];
+    const bool keeps_ttl = key->deadline == before.deadline;
+    if (!keeps_ttl) item.expires = expiry_of(key);
+    if (!new_value) return;
+    const Seconds expires = item.expires;
+    discard(key.tag(), before);
+    store(key, expires);
+  }
+  void on_remove(KeyRef key, Cause /*cause*/) override { discard(key.tag(), *key.slot); }
+
+ private:
+  Seconds now() const { return run_.events.now() / kSecond; }
+  std::int64_t chunk_bytes(const Slot& slot) const {
+    return run_.keys.footprints()[slot.footprint].own_bytes;
+  }
+
+  /// The protocol takes whole seconds, so a client rounds its TTL up. The clock's own fraction is lost.
+  Seconds expiry_of(KeyRef key) const {
+    return key->has_ttl() ? now() + (key->deadline - run_.events.now_ms() + 999) / 1000 : kNoExpiry;
+  }
+
+  void store(KeyRef key, Seconds expires) {
+    const std::int64_t bytes = chunk_bytes(*key.slot);
+    slabs_.occupy(bytes);
+    key.tag() = items_.add({.key = key->key,
+                            .expires = expires,
+                            .touched = static_cast<std::int32_t>(now()),
+                            .slab_class = static_cast<std::uint8_t>(slabs_.class_of(bytes))});
+  }
+  void discard(Items::Id id, const Slot& slot) {
+    slabs_.release(chunk_bytes(slot));
+    items_.remove(id);
+  }
+
+  void wake_maintainer() {
+    run_.events.schedule(timer_, run_.events.now() + lru_.maintain());
+    if (std::exchange(last_check_, now()) == now()) return;
+    if (crawls_) crawler_.check_schedules();
+    slabs_.return_spare_pages();
+  }
+
+  Context run_;
+  bool lazy_;
+  bool crawls_;
+  Slabs slabs_;
+  Items items_;
+  SegmentedLru lru_;
+  Crawler crawler_;
+  EventQueue::TimerId timer_;
+  Seconds last_check_ = -1;
+};
+
+}  // namespace
+}  // namespace memcached
+
+void add_memcached_model(std::vector<Model>& models) {
+  const Fields own{
+      maxmemory_setting(),
+      {"growth_factor", Kind::Number, "1.25", "The ratio between chunk sizes (-f)", 1.01, 10},
+      {"lru_crawler", Kind::Flag, "true", "The crawler walks whole lists for expired items"},
+      {"lru_crawler_sleep", Kind::Duration, "100us", "Its pause after each 1,001 items", 0, 1},
+      {"hot_lru_pct", Kind::Integer, "20", "The percentage of a class that HOT may hold", 1, 79},
+      {"warm_lru_pct", Kind::Integer, "40", "The percentage of a class that WARM may hold", 1, 79},
+      {"hot_max_factor", Kind::Number, "0.2", "HOT's idle limit, as a multiple of the COLD tail's", 0, 1000},
+      {"warm_max_factor", Kind::Number, "2", "WARM's idle limit, likewise", 0, 1000},
+  };
+  models.push_back(
+      {.name = "memcached",
+       .summary = "memcached 1.6: LRU tails and a crawler, on a one-second clock",
+       .settings = own + switch_settings() + cost_settings({.examine = 640, .remove = 500}) +
+                   layout_settings("memcached"),
+       .make = [](const Context& context) { return std::make_unique<memcached::Memcached>(context); },
+       .own_layout = "memcached",
+       .cause_of_lag = "expired items behind a live one at an LRU tail wait for the crawler, 7 s to an hour "
+                       "between passes",
+       .precision = {.early = 1000, .late = 1000},
+       .simulator_bytes_per_key = 80,
+       .uses_tags = true});
+}
+
+}  // namespace ttlsim

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "keyspace/buckets.hpp"
+#include "policy/common_settings.hpp"
+#include "policy/policy.hpp"
+
+namespace ttlsim {
+
+Fields scan_settings();
+
+/// A client that calls SCAN on database 0 at a steady pace, for ever. SCAN checks the deadline of each
+/// key that it returns, so it removes stale keys as any other command would.
+class ScanSweeper {
+ public:
+  ScanSweeper(const Context& context, Policy& policy);
+
+ private:
+  void scan();
+  void schedule_next_call();
+
+  Context run_;
+  Policy& policy_;
+  double rate_;
+  std::int64_t count_;
+  Costs costs_;
+  EventQueue::TimerId timer_;
+  std::int64_t calls_ = 0;
+  Key cursor_ = 0;
+  std::vector<KeyRef> found_;
+};
+
+}  // namespace ttlsim

@@ -1,0 +1,112 @@
+// Expiry as it is usually taught: on access, by uniform random samples, or both.
+
+#include "policy/common_settings.hpp"
+#include "policy/policy.hpp"
+#include "policy/scan_sweeper.hpp"
+
+namespace ttlsim {
+namespace {
+
+/// Each tick draws a batch among the keys with a TTL, and another at once while the last was more than
+/// `repeat_threshold` stale. So the work rises with the backlog, until the tick's time budget is spent.
+class RandomSampling final : public Policy {
+ public:
+  RandomSampling(const Context& context, bool lazy)
+      : run_{context},
+        lazy_{lazy},
+        hz_{context.settings.number("hz")},
+        sample_size_{context.settings.integer("sample_size")},
+        repeat_threshold_{context.settings.number("repeat_threshold")},
+        budget_{from_seconds(context.settings.number("time_budget") / hz_)},
+        costs_{Costs::from(context.settings)},
+        random_{context.seed / "sample"},
+        timer_{context.events.add_timer(Phase::Background, [this] { tick(); })} {
+    schedule_next_tick();
+  }
+
+  bool removes_on_access() const override { return lazy_; }
+
+ private:
+  void schedule_next_tick() {
+    run_.events.schedule(timer_, from_seconds(static_cast<double>(++ticks_) / hz_));
+  }
+
+  void tick() {
+    Cycle cycle{.cpu = costs_.cycle};
+    const std::vector<std::uint16_t>& databases = run_.keys.used_databases();
+    for (std::size_t turn = 0; turn < databases.size() && !cycle.time_capped; ++turn) {
+      const std::uint16_t db = databases[next_database_++ % databases.size()];
+      while (run_.keys.ttl_keys(db) > 0 && batch_calls_for_another(db, cycle)) {
+        cycle.time_capped = cycle.cpu >= budget_;
+        if (cycle.time_capped) break;
+        ++cycle.batches_repeated;
+      }
+    }
+    run_.ledger.add_cycle(cycle);
+    run_.keys.tick_tables();
+    schedule_next_tick();
+  }
+
+  bool batch_calls_for_another(std::uint16_t db, Cycle& cycle) {
+    const KeyStore& store = run_.keys.database(db)->expiring;
+    const std::int64_t draws = std::min(sample_size_, store.size());
+    std::int64_t stale = 0;
+    for (std::int64_t i = 0; i < draws; ++i) {
+      const KeyRef key{store.random_key(random_), db};
+      if (!run_.keys.is_stale(key)) continue;
+      run_.keys.remove(key, Cause::Active);
+      ++stale;
+    }
+    ++cycle.batches;
+    cycle.keys_examined += draws;
+    cycle.cpu += costs_.of(0, draws, stale);
+    return static_cast<double>(stale) / static_cast<double>(draws) > repeat_threshold_;
+  }
+
+  Context run_;
+  bool lazy_;
+  double hz_;
+  std::int64_t sample_size_;
+  double repeat_threshold_;
+  Time budget_;
+  Costs costs_;
+  Random random_;
+  EventQueue::TimerId timer_;
+  std::int64_t ticks_ = 0;
+  std::size_t next_database_ = 0;
+};
+
+}  // namespace
+
+void add_textbook_models(std::vector<Model>& models) {
+  const Fields server = server_settings("redis-5.0");
+  const Fields sampling =
+      Fields{
+          {"hz", Kind::Number, "10", "Active cycles a second", 0.001, 10'000},
+          {"sample_size", Kind::Integer, "20", "Keys drawn in one batch", 1, 1'000'000},
+          {"repeat_threshold", Kind::Share, "0.25",
+           "Another batch follows while more than this share was stale", 0, 1},
+          {"time_budget", Kind::Share, "0.25", "The share of a tick that one cycle may take", 0, 1},
+      } +
+      cost_settings({.cycle = 10'000, .examine = 150, .remove = 2000});
+
+  models.push_back({.name = "lazy-only",
+                    .summary = "A request that meets a stale key removes it; nothing else does",
+                    .settings = server + scan_settings(),
+                    .make = [](const Context&) { return std::make_unique<Policy>(); },
+                    .expires_unread_keys = false});
+  models.push_back(
+      {.name = "active-only",
+       .summary = "Uniform random samples remove stale keys; a read misses and leaves the key",
+       .settings = sampling + server,
+       .make = [](const Context& context) { return std::make_unique<RandomSampling>(context, false); },
+       .ticks_tables = true});
+  models.push_back(
+      {.name = "combined",
+       .summary = "Both: the textbook account of Redis",
+       .settings = sampling + server + scan_settings(),
+       .make = [](const Context& context) { return std::make_unique<RandomSampling>(context, true); },
+       .ticks_tables = true});
+}
+
+}  // namespace ttlsim

@@ -1,0 +1,45 @@
+// How a model and its settings become a server.
+
+#include "server/server.hpp"
+
+namespace ttlsim {
+
+KeyspaceOptions keyspace_options(const Model& model, const Settings& settings) {
+  KeyspaceOptions options;
+  options.counted_layout = make_layout(settings.text("layout"), settings);
+  // A design without tables of its own walks those of its layout, if they are of Redis's kind.
+  const bool borrows = model.own_layout.empty() && options.counted_layout.tables.has_ttl_table;
+  options.own_layout = borrows
+                           ? options.counted_layout
+                           : make_layout(model.own_layout.empty() ? "redis-5.0" : model.own_layout, settings);
+  if (!model.ticks_tables) {
+    options.own_layout.tables.shrinks_on_delete = options.counted_layout.tables.shrinks_on_delete = true;
+  }
+  options.databases = static_cast<std::size_t>(settings.number_or("databases", 1));
+  options.index_bytes_per_ttl_key = model.index_bytes_per_ttl_key;
+  if (Evictor::wanted(settings))
+    options.memory_limit = settings.integer("maxmemory") - settings.integer("base_memory");
+  options.tagged = model.uses_tags || Evictor::uses_tags(settings);
+  return options;
+}
+
+Server::Server(const Model& model, Settings settings, const RunOptions& options)
+    : model_{model},
+      settings_{std::move(settings)},
+      ledger_{events_, options.refill_delays.size(), options.warmup, options.sample_every},
+      keys_{keyspace_options(model, settings_), events_, ledger_},
+      refills_(options.refill_delays.size()) {
+  const Context context{keys_, ledger_, events_, settings_, options.seed / "server"};
+  policy_ = model.make(context);
+  lazy_ = policy_->removes_on_access();
+  if (Evictor::wanted(settings_)) evictor_ = std::make_unique<Evictor>(context);
+  if (settings_.number_or("scan_rate", 0) > 0) sweeper_ = std::make_unique<ScanSweeper>(context, *policy_);
+  for (std::size_t group = 0; group < refills_.size(); ++group) {
+    Refills& refills = refills_[group];
+    refills.delay = options.refill_delays[group];
+    if (refills.delay > 0)
+      refills.timer = events_.add_timer(Phase::Request, [this, &refills] { write_due_refill(refills); });
+  }
+}
+
+}  // namespace ttlsim

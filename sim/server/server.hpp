@@ -1,0 +1,74 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "policy/eviction.hpp"
+#include "policy/policy.hpp"
+#include "policy/scan_sweeper.hpp"
+
+namespace ttlsim {
+
+struct RunOptions {
+  /// One entry per group: the time from a miss to its write.
+  std::vector<Time> refill_delays;
+  Time warmup = 0;
+  std::optional<Time> sample_every;
+  Seed seed;
+};
+
+/// A model server on its own clock: what each command does, under one policy.
+///
+/// It is fed batches and never asks for one, so a single pass over a pipe can feed several servers.
+class Server {
+ public:
+  Server(const Model& model, Settings settings, const RunOptions& options);
+
+  /// Requests must come in order of time.
+  void play(std::span<const Request> batch);
+  void idle_until(Time time) { events_.advance_to(time, Phase::Request); }
+  /// Runs the clock on to `end` and closes the books.
+  Results finish(Time end);
+
+  Keyspace& keys() { return keys_; }
+  const EventQueue& clock() const { return events_; }
+
+ private:
+  struct Refills {
+    Time delay = 0;
+    EventQueue::TimerId timer = 0;
+    std::deque<Request> waiting;
+  };
+
+  void execute(const Request& request);
+  void execute_other(const Request& request);
+  KeyRef find_live(std::uint16_t db, Key key);
+  void remove_leftover(std::uint16_t db, Key key);
+  KeyRef read(const Request& request);
+  void get(const Request& request);
+  void refill(const Request& read);
+  void write_due_refill(Refills& refills);
+  void write(const Request& request, bool has_room);
+  void set_deadline(KeyRef key, Millis deadline);
+  void expire(const Request& request);
+  void rename(const Request& request);
+  bool make_room() { return !evictor_ || evictor_->make_room(); }
+
+  const Model& model_;
+  Settings settings_;
+  EventQueue events_;
+  Ledger ledger_;
+  Keyspace keys_;
+  std::unique_ptr<Policy> policy_;
+  bool lazy_;
+  std::unique_ptr<Evictor> evictor_;
+  std::unique_ptr<ScanSweeper> sweeper_;
+  std::vector<Refills> refills_;
+};
+
+/// The keyspace that a model has under these settings.
+KeyspaceOptions keyspace_options(const Model& model, const Settings& settings);
+
+}  // namespace ttlsim
