@@ -1,0 +1,138 @@
+#include "trace/csv_table.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+namespace ttlsim {
+namespace {
+
+constexpr std::size_t kLongestRow = std::size_t{1} << 20;
+constexpr int kMostTitleLines = 20;
+
+/// What headers call each column, in lower case and letters only. The first is the name in messages.
+constexpr std::array<std::string_view, CsvTable::kColumns> kColumnNames{"time optime timestamp",
+                                                                        "key anonymizedkey anonymisedkey",
+                                                                        "keysize",
+                                                                        "size valuesize",
+                                                                        "op operation",
+                                                                        "ttl",
+                                                                        "opcount"};
+
+std::string column_name(CsvTable::Column column) { return split(kColumnNames[column], ' ').front(); }
+
+bool names_column(std::string_view cell, std::size_t column) {
+  std::string name = lower(cell);
+  std::erase_if(name, [](unsigned char letter) { return std::isalpha(letter) == 0; });
+  return std::ranges::count(split(kColumnNames[column], ' '), name) > 0;
+}
+
+}  // namespace
+
+CsvTable::CsvTable(const ReaderContext& context, std::optional<Places> usual)
+    : lines_{context.bytes, kLongestRow}, oddities_{context.oddities} {
+  places_.fill(kAbsent);
+  if (usual) {
+    places_ = *usual;
+    width_ = places_[kTtl] + 1;
+  }
+  std::string_view line;
+  for (int titles = 0; next_line(line); ++titles) {
+    split_any_way(line);
+    if (looks_like_data() || titles == kMostTitleLines) {
+      if (!has(kKey))
+        refuse("{}: no header above {}; it must name the columns key, op and size at least", where(),
+               quote(line));
+      row_waiting_ = true;
+      return;
+    }
+    const auto is_key = [](std::string_view cell) { return names_column(cell, kKey); };
+    if (splitter_.cells().size() > 2 && std::ranges::any_of(splitter_.cells(), is_key)) {
+      read_header(usual.has_value());
+    } else {
+      oddities_.add("title lines above the data, passed over");
+    }
+  }
+}
+
+bool CsvTable::next_line(std::string_view& line) {
+  while (!at_end_ && lines_.next(line)) {
+    if (line.find_first_not_of(" \t\r,;|\"") != std::string_view::npos) return true;
+  }
+  if (!std::exchange(at_end_, true) && !lines_.ended()) oddities_.add(kNoLineEnd);
+  return false;
+}
+
+void CsvTable::split_any_way(std::string_view line) {
+  std::size_t most = 0;
+  for (const char separator : {',', ';', '\t', '|'}) {
+    if (!splitter_.split(line, separator) || splitter_.cells().size() <= most) continue;
+    most = splitter_.cells().size();
+    separator_ = separator;
+  }
+  splitter_.split(line, separator_);
+}
+
+/// A damaged first row must be refused, not taken for a title, so a little evidence is enough.
+bool CsvTable::looks_like_data() const {
+  const std::vector<std::string_view>& cells = splitter_.cells();
+  const auto numeric = [](std::string_view cell) { return parse<double>(cell).has_value(); };
+  const auto filled = std::ranges::count_if(cells, [](std::string_view cell) { return !cell.empty(); });
+  const auto numbers = std::ranges::count_if(cells, numeric);
+  return numbers >= 2 ||
+         (numbers == 1 && filled >= 2 &&
+          (numeric(cells.front()) || std::cmp_greater_equal(filled, std::max<std::size_t>(width_, 3))));
+}
+
+void CsvTable::read_header(bool may_be_unnamed) {
+  const std::vector<std::string_view>& cells = splitter_.cells();
+  Places named;
+  named.fill(kAbsent);
+  bool usual_order = may_be_unnamed;
+  for (std::size_t place = 0; place < cells.size(); ++place) {
+    for (std::size_t column = 0; column < kColumns; ++column) {
+      if (!names_column(cells[place], column)) continue;
+      if (named[column] != kAbsent)
+        refuse("{}: the header names the column {} twice", where(), quote(cells[place]));
+      named[column] = place;
+      usual_order = usual_order && places_[column] == place;
+    }
+    if (!cells[place].empty()) width_ = std::max(width_, place + 1);
+  }
+  if (usual_order) return;
+  width_ = 0;
+  for (std::size_t place = 0; place < cells.size(); ++place)
+    width_ = cells[place].empty() ? width_ : place + 1;
+  for (const Column column : {kTime, kKey, kKeySize, kValueSize, kOperation, kTtl}) {
+    const bool needed = may_be_unnamed || column == kKey || column == kValueSize || column == kOperation;
+    if (needed && named[column] == kAbsent)
+      refuse("{}: the header has no {} column; add it, or rename it so", where(), quote(column_name(column)));
+  }
+  places_ = named;
+}
+
+bool CsvTable::next() {
+  if (!std::exchange(row_waiting_, false)) {
+    std::string_view line;
+    if (!next_line(line)) return false;
+    if (!splitter_.split(line, separator_)) refuse("{}: a quote is not closed in {}", where(), quote(line));
+  }
+  if (splitter_.cells().size() != width_) check_width();
+  return true;
+}
+
+void CsvTable::check_width() const {
+  const std::vector<std::string_view>& cells = splitter_.cells();
+  const auto filled = [](std::string_view cell) { return !cell.empty(); };
+  if (cells.size() < width_ || std::ranges::any_of(std::span{cells}.subspan(width_), filled)) {
+    refuse(
+        "{}: {} cells where {} are expected, starting {}; the row is truncated, corrupt or in another format",
+        where(), cells.size(), width_, quote(cells.empty() ? "" : cells.front()));
+  }
+}
+
+void CsvTable::refuse_number(Column column, std::uint32_t least, std::uint32_t most) const {
+  refuse("{}: {} is {}; it must be a whole number from {} to {}, in plain digits", where(),
+         column_name(column), quote(text(column)), least, most);
+}
+
+}  // namespace ttlsim

@@ -1,0 +1,121 @@
+// The output of `redis-cli MONITOR`: 1700000000.235892 [0 127.0.0.1:53972] "set" "key" "value"
+
+#include "trace/line_reader.hpp"
+#include "trace/reader.hpp"
+#include "workload/commands.hpp"
+#include "workload/words.hpp"
+
+namespace ttlsim {
+namespace {
+
+constexpr std::size_t kLongestCommand = std::size_t{64} << 20;
+constexpr std::size_t kMostLinesAbove = 20;
+
+struct MonitorLine {
+  std::int64_t microseconds;
+  std::uint16_t db;
+  std::string_view command;
+};
+
+std::optional<MonitorLine> parse_monitor_line(std::string_view line) {
+  if (line.starts_with('+')) line.remove_prefix(1);
+  const std::size_t dot = line.find('.');
+  const std::size_t command = line.find("] \"");
+  if (dot > 12 || command == std::string_view::npos || command < dot + 9 || line.substr(dot + 7, 2) != " [")
+    return {};
+  const std::string_view origin = line.substr(dot + 9, command - dot - 9);
+  const auto seconds = parse<std::uint64_t>(line.substr(0, dot));
+  const auto fraction = parse<std::uint32_t>(line.substr(dot + 1, 6));
+  const auto db = parse<std::uint16_t>(origin.substr(0, origin.find(' ')));
+  if (!seconds || !fraction || !db) return {};
+  return MonitorLine{static_cast<std::int64_t>(*seconds * 1'000'000 + *fraction), *db,
+                     line.substr(command + 2)};
+}
+
+class MonitorReader final : public TraceReader {
+ public:
+  explicit MonitorReader(const ReaderContext& context)
+      : context_{context}, lines_{context.bytes, kLongestCommand} {}
+
+  std::size_t next(std::span<Request> batch) override {
+    if (played_ == requests_.size()) {
+      requests_.clear();
+      played_ = 0;
+      while (!at_end_ && requests_.size() < batch.size()) read_line();
+    }
+    const std::size_t count = std::min(batch.size(), requests_.size() - played_);
+    std::ranges::copy(std::span{requests_}.subspan(played_, count), batch.begin());
+    played_ += count;
+    return count;
+  }
+
+  Time end() const override { return command_.time + kMicrosecond; }
+
+ private:
+  void read_line() {
+    std::string_view text;
+    at_end_ = !lines_.next(text);
+    if (at_end_ && !lines_.ended()) context_.oddities.add(kNoLineEnd);
+    text = trim(text);
+    if (text.empty() || text == "OK" || text == "+OK") return;
+    const std::optional<MonitorLine> line = parse_monitor_line(text);
+    if (!line) {
+      pass_over(text);
+      return;
+    }
+    if (!text.ends_with('"') || !split_words(line->command, words_)) {
+      refuse("{}: a quote is not closed in {}; the line is truncated or corrupt", lines_.where(),
+             quote(line->command));
+    }
+    set_clock(line->microseconds);
+    command_.db = line->db;
+    try {
+      translate_command(words_, command_, context_.keys, requests_);
+    } catch (const BadCommand&) {
+      context_.oddities.add(
+          fmt::format("{} commands that were not understood, passed over", quote(words_.front())));
+    }
+  }
+
+  /// A capture may start with a prompt or a title, and end with what the terminal printed.
+  void pass_over(std::string_view text) {
+    const bool above =
+        !first_stamp_ && lines_.number() <= kMostLinesAbove && text.find("] \"") == std::string_view::npos;
+    if (!above && text != "^C" && !text.starts_with("Error: ")) {
+      refuse(R"({}: {} is not a MONITOR line like 1700000000.123456 [0 127.0.0.1:6000] "get" "key"; )"
+             "the file is truncated, corrupt or in another format",
+             lines_.where(), quote(text));
+    }
+    context_.oddities.add("lines that are not commands, passed over");
+  }
+
+  void set_clock(std::int64_t microseconds) {
+    if (!first_stamp_) {
+      first_stamp_ = microseconds;
+      command_.epoch = context_.epoch.value_or(microseconds / 1000);
+    }
+    const std::int64_t step = microseconds - *first_stamp_ - command_.time / kMicrosecond;
+    if (const char* problem = implausible_step(static_cast<double>(step) / 1e6, command_.time)) {
+      refuse("{}: time {}: {}", lines_.where(), microseconds / 1'000'000, problem);
+    }
+    if (step < 0) context_.oddities.add(kSteppedBack);
+    command_.time += std::max<std::int64_t>(step, 0) * kMicrosecond;
+  }
+
+  ReaderContext context_;
+  LineReader lines_;
+  CommandContext command_;
+  std::optional<std::int64_t> first_stamp_;
+  std::vector<std::string> words_;
+  std::vector<Request> requests_;
+  std::size_t played_ = 0;
+  bool at_end_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<TraceReader> monitor_reader(const ReaderContext& context) {
+  return std::make_unique<MonitorReader>(context);
+}
+
+}  // namespace ttlsim

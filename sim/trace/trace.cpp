@@ -1,0 +1,150 @@
+#include "trace/trace.hpp"
+
+#include <array>
+#include <unordered_set>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
+#include "trace/reader.hpp"
+
+namespace ttlsim {
+namespace {
+
+struct Format {
+  std::string_view name;
+  std::unique_ptr<TraceReader> (*open)(const ReaderContext&);
+};
+
+constexpr auto kFormats = std::to_array<Format>(
+    {{"twitter", twitter_reader}, {"twr", twr_reader}, {"meta", meta_reader}, {"monitor", monitor_reader}});
+
+/// Counts reads of keys that the trace had not written. Past 65,536 keys it follows an ever smaller share
+/// of the positions and scales up, so that its memory does not follow the file's length.
+class UnwrittenReads {
+ public:
+  void note(const Request& request) {
+    if (request.op == Op::Rename) note_write(request.new_key);
+    if (request.key > followed_) return;
+    if (request.op == Op::Set || request.op == Op::Modify) note_write(request.key);
+    if (request.op == Op::Get && !written_.contains(request.key)) reads_ += weight_;
+  }
+  double reads() const { return reads_; }
+  bool exact() const { return weight_ == 1; }
+
+ private:
+  void note_write(Key key) {
+    if (key <= followed_) written_.insert(key);
+    if (written_.size() < 65'536) return;
+    followed_ /= 8;
+    weight_ *= 8;
+    std::erase_if(written_, [this](Key written) { return written > followed_; });
+  }
+
+  std::unordered_set<Key> written_;
+  Key followed_ = kNoKey;
+  double weight_ = 1;
+  double reads_ = 0;
+};
+
+class TraceSource final : public Source {
+ public:
+  TraceSource(const Trace& trace, std::optional<Time> duration, std::optional<Millis> epoch, Seed seed,
+              KeyNames* names)
+      : trace_{trace},
+        duration_{duration},
+        bytes_{trace.path},
+        keys_{trace.prefixes, trace.other_group, seed, names},
+        ttls_{seed / "trace" / "ttl"},
+        reader_{find_named(kFormats, trace.format)->open({trace, bytes_, keys_, oddities_, epoch})} {}
+
+  std::size_t next(std::span<Request> batch) override {
+    if (cut_) return 0;
+    batch = batch.first(reader_->next(batch));
+    if (batch.empty() && !any_) {
+      refuse("{}: no requests found; is it a trace in the {} format? {}", bytes_.name(), trace_.format,
+             join(notes(), "; "));
+    }
+    any_ = true;
+    if (duration_ && !batch.empty() && batch.back().time >= *duration_) {
+      cut_ = true;
+      batch = {batch.begin(), std::ranges::lower_bound(batch, *duration_, {}, &Request::time)};
+    }
+    for (Request& request : batch) complete(request);
+    return batch.size();
+  }
+
+  Time end() const override { return duration_ ? *duration_ : reader_->end(); }
+  double progress() const override { return bytes_.progress(); }
+
+  std::vector<std::string> notes() const override {
+    std::vector<std::string> notes;
+    for (const auto& [kind, count] : oddities_.counts()) {
+      notes.push_back(
+          fmt::format("{}: {} ({})", bytes_.name(), kind, show_count(static_cast<double>(count))));
+    }
+    if (unwritten_.reads() > 0) {
+      notes.push_back(
+          fmt::format(R"({}: {}{} reads were of keys never written before in the trace; they miss, )"
+                      R"(unless you set "on_miss": "set" and a "ttl")",
+                      bytes_.name(), unwritten_.exact() ? "" : "roughly ", show_count(unwritten_.reads())));
+    }
+    if (any_ && !cut_ && from_millis(longest_ttl_) > reader_->end()) {
+      notes.push_back(
+          fmt::format("{}: warning: the trace is shorter than its TTLs ({} against up to {}), so it shows "
+                      "fewer stale keys than the real server holds",
+                      bytes_.name(), show_seconds(to_seconds(reader_->end())),
+                      show_seconds(to_seconds(from_millis(longest_ttl_)))));
+    }
+    return notes;
+  }
+
+ private:
+  void complete(Request& request) {
+    if (!trace_.set_on_miss) {
+      unwritten_.note(request);
+    } else if (request.op == Op::Get && request.flags == 0) {
+      request.flags = Request::kSetOnMiss;
+    }
+    const bool needs_ttl = request.has(Request::kSetOnMiss | Request::kUnknownTtl);
+    if (needs_ttl && trace_.ttl) trace_.ttl->apply(request, ttls_);
+    if (request.deadline != kNoDeadline)
+      longest_ttl_ = std::max(longest_ttl_, request.deadline - to_millis(request.time));
+  }
+
+  const Trace& trace_;
+  std::optional<Time> duration_;
+  ByteStream bytes_;
+  KeyMapper keys_;
+  Random ttls_;
+  Oddities oddities_;
+  std::unique_ptr<TraceReader> reader_;
+  UnwrittenReads unwritten_;
+  Millis longest_ttl_ = 0;
+  bool any_ = false;
+  bool cut_ = false;
+};
+
+}  // namespace
+
+std::vector<std::string> trace_formats() { return names_of(kFormats); }
+
+bool Trace::is_pipe() const { return path == "-" || std::filesystem::is_other(path); }
+
+std::uint64_t Trace::fingerprint() const {
+  constexpr std::size_t kBlock = std::size_t{64} << 10;
+  constexpr std::size_t kBlocks = 256;
+  File file = File::input(path);
+  const std::size_t size = std::filesystem::file_size(path);
+  std::uint64_t hash = size;
+  for (std::size_t at = 0; at < size; at += std::max(kBlock, size / kBlocks))
+    hash = hash_text(file.read_at(at, kBlock), hash);
+  return hash;
+}
+
+std::unique_ptr<Source> trace_source(const Trace& trace, std::optional<Time> duration,
+                                     std::optional<Millis> epoch, Seed seed, KeyNames* names) {
+  return std::make_unique<TraceSource>(trace, duration, epoch, seed, names);
+}
+
+}  // namespace ttlsim

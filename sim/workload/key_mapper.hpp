@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/random.hpp"
+#include "workload/source.hpp"
+
+namespace ttlsim {
+
+struct KeyPrefix {
+  std::string prefix;
+  std::uint16_t group;
+};
+
+/// Turns the keys of a script or a trace into positions and groups.
+class KeyMapper {
+ public:
+  /// `names` may be null.
+  KeyMapper(std::vector<KeyPrefix> prefixes, std::uint16_t other_group, Seed seed, KeyNames* names)
+      : prefixes_{std::move(prefixes)},
+        other_group_{other_group},
+        salt_{(seed / "positions").value()},
+        names_{names} {
+    std::ranges::sort(prefixes_, std::greater{}, [](const KeyPrefix& entry) { return entry.prefix.size(); });
+  }
+
+  Key key(std::string_view name) const {
+    const Key position = std::min(hash_text(name, salt_), kNoKey - 1);
+    if (names_ != nullptr) names_->try_emplace(position, name);
+    return position;
+  }
+  Key key(std::uint64_t id) const {
+    const Key position = key_of(id + salt_);
+    if (names_ != nullptr) names_->try_emplace(position, std::to_string(id));
+    return position;
+  }
+  /// The group of the longest prefix that matches.
+  std::uint16_t group(std::string_view name) const {
+    for (const auto& [prefix, group] : prefixes_) {
+      if (name.starts_with(prefix)) return group;
+    }
+    return other_group_;
+  }
+
+ private:
+  std::vector<KeyPrefix> prefixes_;
+  std::uint16_t other_group_;
+  std::uint64_t salt_;
+  KeyNames* names_;
+};
+
+}  // namespace ttlsim

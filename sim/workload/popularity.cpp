@@ -1,0 +1,68 @@
+#include "workload/popularity.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace ttlsim {
+namespace {
+
+std::uint64_t to_threshold(double share) {
+  return share >= 1 ? ~std::uint64_t{0} : static_cast<std::uint64_t>(std::max(share, 0.0) * 0x1p64);
+}
+
+/// The weight of `rank` relative to that of `first`.
+double relative_weight(std::uint64_t first, std::uint64_t rank, double exponent) {
+  return std::pow(static_cast<double>(first + 1) / static_cast<double>(rank + 1), exponent);
+}
+
+}  // namespace
+
+std::vector<RankBlock> rank_blocks(std::uint64_t keys, double exponent) {
+  std::vector<RankBlock> blocks;
+  double total = 0;
+  for (std::uint64_t first = 0; first < keys; first += blocks.back().count) {
+    const std::uint64_t count = std::clamp<std::uint64_t>(first / 128, 1, keys - first);
+    const double middle = static_cast<double>(first) + static_cast<double>(count + 1) / 2;
+    blocks.push_back({first, count, std::pow(middle, -exponent)});
+    total += blocks.back().share_each * static_cast<double>(count);
+  }
+  for (RankBlock& block : blocks) block.share_each /= total;
+  return blocks;
+}
+
+Popularity::Popularity(std::uint64_t keys, double exponent) : keys_{keys}, exponent_{exponent} {
+  if (exponent == 0) return;
+  std::vector<double> weights;
+  for (const RankBlock& block : rank_blocks(keys, 0)) {
+    const double least = relative_weight(block.first, block.first + block.count - 1, exponent);
+    blocks_.push_back({block.first, block.count, to_threshold(least), to_threshold(1), blocks_.size()});
+    weights.push_back(static_cast<double>(block.count) * relative_weight(0, block.first, exponent));
+  }
+  build_aliases(std::move(weights));
+}
+
+/// Vose's method: each column that is short of the mean is topped up from one that has too much.
+void Popularity::build_aliases(std::vector<double> weights) {
+  const double mean = std::reduce(weights.begin(), weights.end()) / static_cast<double>(weights.size());
+  std::vector<std::size_t> light;
+  std::vector<std::size_t> heavy;
+  for (std::size_t i = 0; i < weights.size(); ++i) ((weights[i] /= mean) < 1 ? light : heavy).push_back(i);
+  while (!light.empty() && !heavy.empty()) {
+    const std::size_t column = light.back();
+    const std::size_t donor = heavy.back();
+    light.pop_back();
+    blocks_[column].keep_below = to_threshold(weights[column]);
+    blocks_[column].alias = donor;
+    if ((weights[donor] -= 1 - weights[column]) < 1) {
+      heavy.pop_back();
+      light.push_back(donor);
+    }
+  }
+}
+
+bool Popularity::accepts(const Block& block, std::uint64_t rank, std::uint64_t chance) const {
+  return chance <= to_threshold(relative_weight(block.first, rank, exponent_));
+}
+
+}  // namespace ttlsim

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/request.hpp"
+
+namespace ttlsim {
+
+/// What people call each key. Sources fill it in only for `--events`.
+using KeyNames = std::unordered_map<Key, std::string>;
+
+/// Requests in order of time. They never depend on what a server did with earlier ones.
+class Source {
+ public:
+  Source() = default;
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  virtual ~Source() = default;
+
+  /// Fills the start of `batch` and returns the count, which is 0 once there are no more.
+  virtual std::size_t next(std::span<Request> batch) = 0;
+  /// When the run ends. A trace may know only after its last request.
+  virtual Time end() const = 0;
+  /// The share of the input that is behind us, or a negative number if that is unknown.
+  virtual double progress() const = 0;
+  /// What the user should know about the input, once it has all been read.
+  virtual std::vector<std::string> notes() const { return {}; }
+};
+
+}  // namespace ttlsim
