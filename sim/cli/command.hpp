@@ -1,0 +1,81 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scenario/scenario_file.hpp"
+
+namespace ttlsim {
+
+struct Option {
+  const char* name;
+  const char* value;  ///< What --help calls its value; null for a switch.
+  const char* help;
+  bool repeats = false;
+};
+
+/// A command's parsed arguments.
+class Arguments {
+ public:
+  std::vector<std::string> operands;
+  std::map<std::string, std::vector<std::string>> options;
+
+  bool has(const std::string& name) const { return options.contains(name); }
+  std::vector<std::string> all(const std::string& name) const {
+    return has(name) ? options.at(name) : std::vector<std::string>{};
+  }
+  std::optional<std::string> value(const std::string& name) const {
+    return has(name) ? std::optional{options.at(name).front()} : std::nullopt;
+  }
+  /// Refuses its absence.
+  std::string required(const std::string& name) const;
+
+  /// From --policy, --set, --seed and --replicates.
+  Overrides overrides() const;
+  std::size_t jobs() const;
+};
+
+struct Command {
+  std::string name;
+  std::string operands;  ///< As in the usage line: none, "NAME", "[NAME]" or "NAME...".
+  std::string summary;
+  std::vector<Option> options;
+  std::string examples;
+  int (*run)(const Arguments&);
+};
+
+Command run_command();
+Command sweep_command();
+Command merge_command();
+Command check_command();
+Command policies_command();
+Command schema_command();
+Command measure_command();
+Command import_command();
+Command tune_command();
+
+/// Refuses what the command does not take. With --help, the arguments hold "help" and nothing is checked.
+Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);
+std::string help_text(const Command& command);
+
+void print_notes(const std::vector<std::string>& notes);
+
+inline constexpr Option kPolicyOption{"policy", "A,B",
+                                      "the scenario's labels, or models, to run instead of its list", true};
+inline constexpr Option kSetOption{"set", "PATH=VALUE",
+                                   "change one field, like settings.hz=50 or duration=1h", true};
+inline constexpr Option kSeedOption{"seed", "N", "the root of all randomness"};
+inline constexpr Option kReplicatesOption{"replicates", "N",
+                                          "independent runs of each policy, for 95% intervals"};
+inline constexpr Option kVaryOption{
+    "vary", "PATH=LIST", "values like 10,50,100 or ranges like 10..100:10 and 1s..1m:x2; several make a grid",
+    true};
+inline constexpr Option kJobsOption{"jobs", "N",
+                                    "runs at once (default: all cores, as far as memory allows)"};
+inline constexpr Option kOutOption{"out", "DIR", "write the CSV files to this folder"};
+inline constexpr Option kOverwriteOption{"overwrite", nullptr, "replace another study in that folder"};
+inline constexpr Option kCsvOption{"csv", nullptr, "print summary.csv"};
+
+}  // namespace ttlsim

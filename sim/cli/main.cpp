@@ -1,0 +1,69 @@
+#include <csignal>
+#include <cstdio>
+
+#include "cli/command.hpp"
+#include "core/error.hpp"
+#include "core/file.hpp"
+#include "core/text.hpp"
+#include "study/manifest.hpp"
+
+namespace ttlsim {
+namespace {
+
+std::string overview(const std::vector<Command>& commands) {
+  std::string text =
+      "ttlsim simulates key expiration: how long keys stay in memory past their TTL, what they hold, and\n"
+      "which setting fixes it.\n\nUsage: ttlsim COMMAND [options]\n\nCommands:\n";
+  for (const Command& command : commands) text += fmt::format("  {:<10}{}\n", command.name, command.summary);
+  return text + R"(
+Examples:
+  ttlsim run scenarios/twitter-cluster4.json
+  ttlsim sweep scenarios/hidden-short-ttls.json --vary settings.hz=10,50,100 --out results/hz
+  ttlsim-plot results/hz
+
+`ttlsim COMMAND --help` lists a command's options, and `ttlsim --version` prints the version.
+Exit status: 0 done, 2 wrong input or call, 3 tune found no answer, 1 anything else.
+)";
+}
+
+int dispatch(std::vector<std::string> words) {
+  const std::vector commands{run_command(),     sweep_command(),    merge_command(),
+                             check_command(),   policies_command(), schema_command(),
+                             };
+  if (words.empty()) refuse("a command is missing.\n\n{}", overview(commands));
+  if (words.front() == "help" && words.size() > 1) words = {words[1], "--help"};
+  const std::string name = words.front();
+  if (name == "--help" || name == "-h" || name == "help" || name == "--version") {
+    print_out(name == "--version" ? fmt::format("ttlsim {}\n", program_version()) : overview(commands));
+    return 0;
+  }
+  const Command* command = find_named(commands, name);
+  if (command == nullptr) refuse("{} is not a command; {}", quote(name), suggest(name, names_of(commands)));
+  const Arguments arguments = parse_arguments(*command, {words.begin() + 1, words.end()});
+  if (!arguments.has("help")) return command->run(arguments);
+  print_out(help_text(*command));
+  return 0;
+}
+
+int report(const char* message, int status) {
+  std::fprintf(stderr, "ttlsim: %s\n", message);
+  return status;
+}
+
+}  // namespace
+}  // namespace ttlsim
+
+int main(int argc, char** argv) {
+  // A closed pipe or a file-size limit then fails the write, which is reported like any other.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return ttlsim::dispatch({argv + 1, argv + argc});
+  } catch (const ttlsim::InputError& error) {
+    return ttlsim::report(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return ttlsim::report("out of memory; lower --jobs, shorten the run, or use a larger machine", 1);
+  } catch (const std::exception& error) {
+    return ttlsim::report(error.what(), 1);
+  }
+}

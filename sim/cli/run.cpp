@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include "advice/diagnosis.hpp"
+#include "cli/command.hpp"
+#include "core/file.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
+#include "study/study.hpp"
+
+namespace ttlsim {
+namespace {
+
+StudyOutcome carry_out(const Study& study, const Arguments& arguments) {
+  const auto shard = arguments.value("shard");
+  const StudyOptions options{arguments.jobs(), arguments.value("out"), arguments.has("overwrite"),
+                             shard ? std::optional{Shard::parse(*shard)} : std::nullopt,
+                             arguments.value("events")};
+  print_notes(study.notes());
+  StudyOutcome outcome = run_study(study, options);
+  print_notes(outcome.notes);
+  if (options.out) {
+    print_notes(
+        {fmt::format("the results are in {0}; {1}", printable(*options.out),
+                     shard ? "`ttlsim merge` joins the shards"
+                           : "`ttlsim-plot " + printable(shell_word(*options.out)) + "` draws them")});
+  }
+  return outcome;
+}
+
+void print_csv(const Study& study, const StudyOutcome& outcome) {
+  print_out(study.sheets().header(kSummary) + join(outcome.summary_rows, ""));
+}
+
+void warn_of_transients(const StudyOutcome& outcome) {
+  const auto climbing = std::ranges::count_if(outcome.summary_rows, [](const std::string& row) {
+    return Figures::from_row(row).value("stale_keys_climbing") > 0;
+  });
+  if (climbing == 0) return;
+  print_notes({fmt::format(
+      "warning: stale keys are still climbing at the end of {} of {} runs, which are not at a steady "
+      "state; see stale_keys_climbing",
+      climbing, outcome.summary_rows.size())});
+}
+
+void print_table(const Scenario& scenario, const StudyOutcome& outcome) {
+  std::vector<TableColumn> columns;
+  auto row = outcome.summary_rows.begin();
+  for (const PolicyChoice& policy : scenario.policies) {
+    std::vector<Figures> replicates(scenario.replicates);
+    for (Figures& figures : replicates) figures = Figures::from_row(*row++);
+    columns.push_back({policy.label, Aggregate{replicates}});
+  }
+  std::string text = scenario.description.empty() ? "" : wrapped(printable(scenario.description), 0);
+  text += fmt::format(
+      "Figures cover {}{}{}.\n\n", show_seconds(columns.front().figures.mean.value("window_s")),
+      scenario.warmup > 0 ? " after a warm-up of " + show_seconds(to_seconds(scenario.warmup)) : "",
+      scenario.replicates > 1
+          ? fmt::format(", as means of {} replicates with 95% intervals", scenario.replicates)
+          : "");
+  text += summary_table(columns);
+  for (const std::string& sentence : diagnose(scenario.policies, columns)) text += "\n" + wrapped(sentence);
+  print_out(text);
+}
+
+int run_or_sweep(const Arguments& arguments, bool sweeping) {
+  const Study study{ScenarioFile::load(arguments.operands.front()), arguments.overrides(),
+                    arguments.all("vary")};
+  const StudyOutcome outcome = carry_out(study, arguments);
+  sweeping = sweeping || !study.axes().empty();
+  if (!sweeping && !arguments.has("csv")) {
+    print_table(study.first_point(), outcome);
+    return 0;
+  }
+  warn_of_transients(outcome);
+  if (arguments.has("csv") || !arguments.has("out")) print_csv(study, outcome);
+  return 0;
+}
+
+}  // namespace
+
+Command run_command() {
+  return {"run",
+          "SCENARIO",
+          "Simulate a scenario (a JSON file, or - for standard input) under each policy",
+          {kPolicyOption,
+           kSetOption,
+           kSeedOption,
+           kReplicatesOption,
+           kJobsOption,
+           kOutOption,
+           kOverwriteOption,
+           kCsvOption,
+           {"events", "FILE", "write what happened to each key, as CSV"}},
+          "  ttlsim run scenarios/twitter-cluster4.json --policy redis,valkey,ideal\n"
+          "  ttlsim run scenarios/hidden-short-ttls.json --set settings.hz=100 --replicates 5\n"
+          "  ttlsim run scenarios/one-key.json --events events.csv\n",
+          [](const Arguments& arguments) { return run_or_sweep(arguments, false); }};
+}
+
+Command sweep_command() {
+  return {"sweep",
+          "SCENARIO",
+          "Run a scenario at every point of a grid, and print or store the CSV",
+          {kVaryOption,
+           kPolicyOption,
+           kSetOption,
+           kSeedOption,
+           kReplicatesOption,
+           kJobsOption,
+           kOutOption,
+           kOverwriteOption,
+           kCsvOption,
+           {"shard", "K/N", "make only every Nth run, from the Kth"}},
+          "  ttlsim sweep scenarios/hidden-short-ttls.json --vary settings.hz=10..160:x2\n"
+          "  ttlsim sweep scenarios/upgrade.json --vary workload.tokens.ttl=10s,20s --replicates 3 --out "
+          "results/ttl\n",
+          [](const Arguments& arguments) { return run_or_sweep(arguments, true); }};
+}
+
+}  // namespace ttlsim

@@ -1,0 +1,168 @@
+#include "scenario/read_policies.hpp"
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "policy/registry.hpp"
+
+namespace ttlsim {
+namespace {
+
+/// A policy as the file or the command line names it.
+struct Listed {
+  std::string name;  ///< Its label.
+  std::string typed_model;
+  const Model* model;
+  Json own_settings;
+  std::string path;
+};
+
+bool has_setting(const Model& model, const std::string& name) {
+  return find_named(model.settings, name) != nullptr;
+}
+
+std::string models_with(const std::string& setting) {
+  std::vector<std::string> names;
+  for (const Model& model : all_models()) {
+    if (has_setting(model, setting)) names.push_back(model.name);
+  }
+  return join(names);
+}
+
+Listed list_policy(const Json& entry, const std::string& path, const std::vector<std::string>& known) {
+  Json own = entry.is_object() ? entry : Json{{"policy", entry}};
+  const std::string typed = own["policy"];
+  const Model* model = find_model(typed);
+  if (model == nullptr) refuse("{}: {} is not a policy; {}", path, quote(typed), suggest(typed, known));
+  const std::string label = own.value("label", lower(trim(typed)));
+  if (trim(label).empty() || label.size() > 200)
+    refuse("{}.label: {} must be text of 1 to 200 bytes", path, quote(label));
+  own.erase("policy");
+  own.erase("label");
+  for (const auto& [name, value] : own.items()) {
+    if (!has_setting(*model, name)) {
+      refuse("{}.{}: {} has no such setting; it belongs to {}", path, name, model->name, models_with(name));
+    }
+  }
+  return {label, lower(trim(typed)), model, own, path};
+}
+
+std::vector<Listed> choose(const Json& policies, const std::vector<std::string>& wanted) {
+  std::vector<std::string> known = names_of(all_models());
+  std::vector<Listed> listed;
+  for (const auto& [index, entry] : policies.items()) {
+    const Listed policy = list_policy(entry, "policies." + index, known);
+    if (find_named(listed, policy.name) != nullptr) {
+      refuse(R"({}: {} is listed twice; give each its own "label")", policy.path, quote(policy.name));
+    }
+    listed.push_back(policy);
+  }
+  if (wanted.empty()) return listed;
+
+  for (const Listed& policy : listed) {
+    if (std::ranges::count(known, policy.name) == 0) known.push_back(policy.name);
+  }
+  std::vector<Listed> chosen;
+  for (const std::string& names : wanted) {
+    // A label may hold commas itself.
+    for (const std::string& name :
+         find_named(listed, names) != nullptr ? std::vector{names} : split(names, ',')) {
+      const Listed* labelled = find_named(listed, name);
+      const Listed policy = labelled != nullptr ? *labelled : list_policy(name, "--policy", known);
+      if (find_named(chosen, policy.name) != nullptr)
+        refuse("--policy: {} is named twice; name it once", quote(name));
+      chosen.push_back(policy);
+    }
+  }
+  return chosen;
+}
+
+PolicyChoice settle(const Listed& policy, const Json& shared, const Json& overrides, Json& spelled_out) {
+  PolicyChoice choice{policy.name, policy.model, {}};
+  for (const Field& field : policy.model->settings) {
+    const bool own = !overrides.contains(field.name) && policy.own_settings.contains(field.name);
+    const Json& source = overrides.contains(field.name) ? overrides : own ? policy.own_settings : shared;
+    const Json value = source.contains(field.name) ? source[field.name] : parse_json_or_text(field.fallback);
+    const std::string path =
+        fmt::format("{}.{} (for {})", own ? policy.path : "settings", field.name, policy.model->name);
+    choice.settings.set(field.name, checked_value(value, field, path));
+    spelled_out[field.name] = value;
+  }
+  const double limit = choice.settings.number_or("maxmemory", 0);
+  if (limit > 0 && choice.settings.number_or("base_memory", 0) >= limit) {
+    refuse("settings.base_memory: {} leaves no room for keys; it must be below maxmemory ({})",
+           show_json(spelled_out["base_memory"]), show_json(spelled_out["maxmemory"]));
+  }
+  return choice;
+}
+
+/// Settings that describe the deployment rather than tune an algorithm must not be dropped in silence.
+void explain_lack(const std::string& setting, const Json& value, const Listed& policy,
+                  std::vector<std::string>& notes) {
+  if (setting == "maxmemory") {
+    const Field& field = *find_named(find_model("ideal")->settings, setting);
+    if (std::get<double>(checked_value(value, field, setting)) == 0) return;
+    refuse("settings.maxmemory: {}: eviction is not modelled for {}; leave out that policy, or the limit",
+           show_json(value), policy.model->name);
+  }
+  if ((setting == "scan_rate" && value != 0) || setting == "databases" || setting == "maxmemory_policy") {
+    notes.push_back(fmt::format("{} has no {}, and runs without it", quote(policy.name), setting));
+  }
+}
+
+void check_reach(const Json& settings, bool from_command_line, const std::vector<Listed>& chosen,
+                 std::vector<std::string>& notes) {
+  for (const auto& [name, value] : settings.items()) {
+    std::vector<std::string> lacking;
+    std::size_t reached = 0;
+    for (const Listed& policy : chosen) {
+      if (has_setting(*policy.model, name)) {
+        ++reached;
+      } else {
+        explain_lack(name, value, policy, lacking);
+      }
+    }
+    if (reached > 0) {
+      notes.insert(notes.end(), lacking.begin(), lacking.end());
+    } else if (from_command_line) {
+      refuse("settings.{}: none of the chosen policies has this setting; it belongs to {}", name,
+             models_with(name));
+    } else {
+      notes.push_back(fmt::format("settings.{} is unused: none of the chosen policies has it", name));
+    }
+  }
+}
+
+}  // namespace
+
+Json with_underscores(const Json& settings, const std::string& path) {
+  if (!settings.is_object()) return settings;
+  Json renamed = Json::object();
+  for (const auto& [typed, value] : settings.items()) {
+    const std::string name = join(split(typed, '-'), "_");
+    if (renamed.contains(name))
+      refuse("{}: this setting is given twice (a duplicate); keep one", Node::child_path(path, name));
+    renamed[name] = value;
+  }
+  return renamed;
+}
+
+Json read_policies(const Json& document, const Json& overrides, const std::vector<std::string>& wanted,
+                   Scenario& scenario) {
+  const std::vector<Listed> chosen = choose(document["policies"], wanted);
+  Json shared = document.value("settings", Json::object());
+  for (const auto& [name, value] : overrides.items()) shared.erase(name);
+  check_reach(overrides, true, chosen, scenario.notes);
+  check_reach(shared, false, chosen, scenario.notes);
+
+  Json spelled_out = Json::array();
+  for (const Listed& policy : chosen) {
+    if (policy.typed_model != policy.model->name) {
+      scenario.notes.push_back(fmt::format("{} is modelled by {}", policy.typed_model, policy.model->name));
+    }
+    spelled_out.push_back({{"policy", policy.model->name}, {"label", policy.name}});
+    scenario.policies.push_back(settle(policy, shared, overrides, spelled_out.back()));
+  }
+  return spelled_out;
+}
+
+}  // namespace ttlsim

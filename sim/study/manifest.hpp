@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/field.hpp"
+
+namespace ttlsim {
+
+const char* program_version();
+
+/// Every Nth run of a study, from the Kth.
+struct Shard {
+  std::size_t number = 1;
+  std::size_t count = 1;
+
+  static Shard parse(const std::string& text);
+  bool holds(std::size_t run) const { return run % count == number - 1; }
+  bool operator==(const Shard&) const = default;
+};
+
+struct VariedPath {
+  std::string name;
+  std::string unit;  ///< "seconds", "bytes", "share" or empty.
+
+  static std::string unit_of(Kind kind);
+};
+
+/// What a result folder holds: its study.json.
+struct Manifest {
+  static constexpr int kFormat = 1;
+
+  std::string kind = "study";  ///< Or "measure", or "tune".
+  std::string program = program_version();
+  /// A hash of all that decides the results. Empty if nothing can tell, as with a pipe or a real server.
+  std::string identity;
+  std::size_t runs = 0;
+  std::size_t replicates = 1;
+  std::vector<VariedPath> varied;
+  std::optional<Shard> shard;
+
+  /// Nothing if the folder has no study.json of ours. It refuses a format that is newer than ours.
+  static std::optional<Manifest> read(const std::filesystem::path& folder);
+  std::string text() const;
+
+  bool same_study(const Manifest& other) const {
+    return !identity.empty() && identity == other.identity && program == other.program;
+  }
+  /// The runs that belong in this folder, ascending.
+  std::vector<std::size_t> own_runs() const;
+};
+
+inline constexpr const char* kManifestFile = "study.json";
+
+}  // namespace ttlsim

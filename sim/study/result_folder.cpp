@@ -1,0 +1,137 @@
+#include "study/result_folder.hpp"
+
+#include <sys/file.h>
+
+#include "core/csv.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace ttlsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kScenarioFile = "scenario.json";
+constexpr std::string_view kAggregateFile = "aggregate.csv";
+constexpr std::string_view kPartial = ".partial";
+
+/// What ttlsim and ttlsim-plot write, besides the manifest.
+bool is_ours(std::string_view name) {
+  static constexpr auto kOthers = std::to_array<std::string_view>(
+      {kScenarioFile, kAggregateFile, kJournalFile, "report.html", "stale-memory.png", "residency.png",
+       "cpu-vs-waste.png", "sweep-line.png", "sweep-heatmap.png", "measured.png"});
+  if (name.ends_with(kPartial)) name.remove_suffix(kPartial.size());
+  return std::ranges::count(kSheetFiles, name) + std::ranges::count(kOthers, name) > 0;
+}
+
+}  // namespace
+
+ResultFolder::ResultFolder(fs::path path, Manifest manifest, std::string scenario_text, bool overwrite)
+    : path_{std::move(path)}, manifest_{std::move(manifest)}, scenario_text_{std::move(scenario_text)} {
+  const std::string name = printable(path_.string());
+  if (fs::exists(path_) && !fs::is_directory(path_)) refuse("--out {}: this is a file; name a folder", name);
+  std::error_code error;
+  if (fs::create_directories(path_, error); error) fail("cannot create {}: {}", name, error.message());
+  // Some network file systems have no locks, so only a lock that is held counts.
+  if (flock(lock_.emplace(path_, "re").descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    refuse("--out {}: another ttlsim is writing there; wait for it, or name another folder", name);
+  }
+
+  const std::optional<Manifest> held = Manifest::read(path_);
+  refuse_foreign_files(held.has_value());
+  if (!held || overwrite) return;
+  if (!held->same_study(manifest_) || held->shard != manifest_.shard) {
+    refuse("--out {}: it holds another study{}; name another folder, or add --overwrite to replace it", name,
+           held->program == manifest_.program ? "" : ", from ttlsim " + printable(held->program));
+  }
+  if (fs::exists(path_ / kJournalFile)) {
+    journal_.emplace(path_ / kJournalFile, Journal::Access::Append);
+  } else {
+    complete_ = !manifest_.shard && read_finished_study();
+  }
+}
+
+void ResultFolder::refuse_foreign_files(bool has_manifest) const {
+  for (const fs::directory_entry& entry : fs::directory_iterator{path_}) {
+    const std::string name = entry.path().filename().string();
+    const bool ours = name == kManifestFile + std::string{kPartial} ||
+                      (has_manifest && (name == kManifestFile || is_ours(name)));
+    if (!ours || !fs::is_regular_file(entry.symlink_status())) {
+      refuse("--out {}: it holds {}, which ttlsim did not write; name a new or empty folder",
+             printable(path_.string()), quote(name));
+    }
+  }
+}
+
+bool ResultFolder::read_finished_study() {
+  const auto present = [&](std::string_view name) { return fs::exists(path_ / name); };
+  if (!std::ranges::all_of(kSheetFiles, present) || !present(kScenarioFile) ||
+      (has_aggregate() && !present(kAggregateFile)))
+    return false;
+  const fs::path summary = path_ / kSheetFiles[kSummary];
+  std::vector<std::string> rows = csv_rows(File{summary, "rbe"}.read_at(0, fs::file_size(summary)));
+  if (rows.size() != manifest_.runs + 1 ||
+      rows.front() != Sheets{names_of(manifest_.varied)}.header(kSummary))
+    return false;
+  summary_.assign(rows.begin() + 1, rows.end());
+  return true;
+}
+
+void ResultFolder::start_afresh() {
+  // The old manifest goes last, so that the folder stays ours whenever this is interrupted.
+  for (const fs::directory_entry& entry : fs::directory_iterator{path_}) {
+    if (is_ours(entry.path().filename().string())) fs::remove(entry.path());
+  }
+  replace_file(kManifestFile, [&](File& file) { file.write(manifest_.text()); });
+  journal_.emplace(path_ / kJournalFile, Journal::Access::Append);
+}
+
+void ResultFolder::replace_file(std::string_view name, const std::function<void(File&)>& write) const {
+  const fs::path partial = (path_ / name).concat(kPartial);
+  try {
+    File file{partial, "wbe"};
+    write(file);
+    file.sync();
+  } catch (...) {
+    fs::remove(partial);  // On a full disk, this gives the space back.
+    throw;
+  }
+  fs::rename(partial, path_ / name);
+}
+
+void ResultFolder::record(std::size_t run, const RunRows& rows) {
+  if (has(run)) return;
+  if (!journal_) start_afresh();
+  if (journal_) journal_->append(run, rows);
+}
+
+std::vector<std::string> ResultFolder::finish() {
+  if (complete_) return summary_;
+  if (!journal_) start_afresh();
+  Journal& journal = journal_.value();
+  const Sheets sheets{names_of(manifest_.varied)};
+  const std::vector<std::size_t> runs = manifest_.own_runs();
+  for (const std::size_t run : runs) summary_.push_back(journal.rows(run, kSummary));
+
+  replace_file(kScenarioFile, [&](File& file) { file.write(scenario_text_); });
+  if (has_aggregate()) {
+    replace_file(kAggregateFile, [&](File& file) {
+      file.write(sheets.aggregate_header());
+      for (std::size_t first = 0; first < summary_.size(); first += manifest_.replicates) {
+        file.write(sheets.aggregate_row(std::span{summary_}.subspan(first, manifest_.replicates)));
+      }
+    });
+  }
+  // summary.csv comes last: whoever sees it sees a whole study.
+  for (const Sheet sheet : {kGroups, kTimeseries, kResidency, kSummary}) {
+    replace_file(kSheetFiles[sheet], [&](File& file) {
+      file.write(sheets.header(sheet));
+      for (const std::size_t run : runs) file.write(journal.rows(run, sheet));
+    });
+  }
+  // A shard keeps its journal, from which `merge` reads.
+  if (!manifest_.shard) fs::remove(path_ / kJournalFile);
+  return summary_;
+}
+
+}  // namespace ttlsim

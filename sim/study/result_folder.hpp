@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+
+#include "study/journal.hpp"
+#include "study/manifest.hpp"
+
+namespace ttlsim {
+
+/// The folder that --out names.
+///
+/// Finished runs go to a journal, and the CSV files are written from it at the end, in run order and each
+/// by a rename. What the folder held is left alone until the first new run is ready.
+class ResultFolder {
+ public:
+  /// Refuses a folder that holds foreign files, or another study without `overwrite`, or that is in use.
+  ResultFolder(std::filesystem::path path, Manifest manifest, std::string scenario_text, bool overwrite);
+
+  bool has(std::size_t run) const { return complete_ || (journal_ && journal_->has(run)); }
+  void record(std::size_t run, const RunRows& rows);
+  /// Writes the CSV files once every run is recorded, and returns the rows of summary.csv.
+  std::vector<std::string> finish();
+
+ private:
+  void refuse_foreign_files(bool has_manifest) const;
+  bool read_finished_study();
+  void start_afresh();
+  void replace_file(std::string_view name, const std::function<void(File&)>& write) const;
+  bool has_aggregate() const { return manifest_.replicates > 1 && !manifest_.shard; }
+
+  std::filesystem::path path_;
+  Manifest manifest_;
+  std::string scenario_text_;
+  std::optional<File> lock_;
+  std::optional<Journal> journal_;
+  std::vector<std::string> summary_;
+  bool complete_ = false;
+};
+
+}  // namespace ttlsim

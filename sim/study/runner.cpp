@@ -1,0 +1,121 @@
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "report/event_log.hpp"
+#include "study/progress.hpp"
+#include "study/result_folder.hpp"
+#include "study/simulate.hpp"
+#include "study/study.hpp"
+
+namespace ttlsim {
+namespace {
+
+class Runner {
+ public:
+  Runner(const Study& study, const StudyOptions& options)
+      : study_{study}, options_{options}, sheets_{study.sheets()} {}
+
+  StudyOutcome run() {
+    Manifest manifest = study_.manifest();
+    manifest.shard = options_.shard;
+    if (options_.shard && study_.reads_pipe())
+      refuse("--shard: a trace from a pipe cannot be shared out; save it to a file");
+    if (options_.out) folder_.emplace(*options_.out, manifest, study_.scenario_text(), options_.overwrite);
+    if (options_.events) open_events(*options_.events);
+
+    std::vector<std::size_t> missing = manifest.own_runs();
+    const std::size_t done =
+        std::erase_if(missing, [&](std::size_t run) { return folder_ && !events_ && folder_->has(run); });
+    if (done > 0)
+      notes_.push_back(fmt::format("{} of {} runs were already in the folder", done, done + missing.size()));
+    make(missing);
+
+    if (events_) events_->flush();
+    if (folder_) return {folder_->finish(), notes_};
+    StudyOutcome outcome{{}, notes_};
+    for (auto& [run, row] : summary_) outcome.summary_rows.push_back(std::move(row));
+    return outcome;
+  }
+
+ private:
+  void open_events(const std::string& path) {
+    if (study_.runs() > study_.first_point().policies.size()) {
+      refuse("--events follows one run of each policy; leave out the replicates and varied paths");
+    }
+    if (options_.out && std::filesystem::weakly_canonical(std::filesystem::absolute(path)).parent_path() ==
+                            std::filesystem::canonical(*options_.out)) {
+      refuse("--events {}: the --out folder holds results alone; put the file beside it", printable(path));
+    }
+    // Writing over an earlier log is what people expect; writing over their scenario or trace is not.
+    if (std::filesystem::is_regular_file(path) && !options_.overwrite &&
+        !EventLog::kHeader.starts_with(File{path, "rbe"}.read_at(0, 20))) {
+      refuse("--events {}: this file exists and is not an event log; name another, or add --overwrite",
+             printable(path));
+    }
+    events_.emplace(path == "-" ? File::standard_output() : File{path, "wbe"}).write(EventLog::kHeader);
+  }
+
+  void make(std::span<const std::size_t> runs) {
+    // A pipe is read once, for all runs together. Otherwise each run is a pass of its own.
+    const std::size_t per_pass = study_.reads_pipe() ? runs.size() : 1;
+    const std::size_t passes = runs.empty() ? 0 : runs.size() / per_pass;
+    Progress progress{fmt::format("{} run{}", runs.size(), runs.size() == 1 ? "" : "s"),
+                      static_cast<double>(passes)};
+    const std::size_t jobs = events_ ? 1 : jobs_that_fit(options_.jobs, study_.bytes_per_run());
+    in_parallel(passes, jobs, [&](std::size_t pass, const std::atomic<bool>& stop) {
+      double reported = 0;
+      make_together(runs.subspan(pass * per_pass, per_pass), [&](double done) {
+        progress.add(std::max(done - reported, 0.0));
+        reported = std::max(reported, done);
+        return !stop;
+      });
+      progress.add(1 - reported);
+    });
+  }
+
+  void make_together(std::span<const std::size_t> runs, const std::function<bool(double)>& on_progress) {
+    std::vector<PolicyChoice> policies;
+    std::vector<RunLabel> labels;
+    Scenario scenario;
+    for (const std::size_t run : runs) {
+      Study::Point point = study_.point(run / study_.runs_per_point());
+      scenario = std::move(point.scenario);
+      const PolicyChoice& policy =
+          policies.emplace_back(scenario.policies[run % study_.runs_per_point() / scenario.replicates]);
+      labels.push_back(
+          {policy.label, run % scenario.replicates + 1, point.cells, policy.model->name, scenario.seed});
+    }
+    const Pass pass =
+        simulate(scenario, policies, {labels.front().replicate, events_ ? &*events_ : nullptr, on_progress});
+    for (std::size_t i = 0; i < pass.results.size(); ++i) {
+      const RunRows rows = folder_ ? sheets_.rows(labels[i], pass.results[i], scenario.group_names)
+                                   : RunRows{sheets_.summary_row(labels[i], pass.results[i])};
+      const std::scoped_lock lock{mutex_};
+      if (folder_) {
+        folder_->record(runs[i], rows);
+      } else {
+        summary_[runs[i]] = rows[kSummary];
+      }
+      // Each replicate would say the same of the input.
+      for (const std::string& note : labels[i].replicate == 1 ? pass.notes : std::vector<std::string>{}) {
+        if (std::ranges::count(notes_, note) == 0) notes_.push_back(note);
+      }
+    }
+  }
+
+  const Study& study_;
+  const StudyOptions& options_;
+  Sheets sheets_;
+  std::optional<ResultFolder> folder_;
+  std::optional<File> events_;
+  std::mutex mutex_;
+  std::map<std::size_t, std::string> summary_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace
+
+StudyOutcome run_study(const Study& study, const StudyOptions& options) {
+  return Runner{study, options}.run();
+}
+
+}  // namespace ttlsim

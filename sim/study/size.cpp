@@ -1,0 +1,92 @@
+#include "core/error.hpp"
+#include "core/machine.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
+#include "study/simulate.hpp"
+#include "workload/steady_state.hpp"
+
+namespace ttlsim {
+namespace {
+
+constexpr double kMostRequests = 1e12;
+constexpr double kMostTicks = 1e10;
+constexpr double kStoreBytesPerKey = 36;  // 16-byte slots, in pages that are 38% to 75% full.
+
+void check_work(const Scenario& scenario, const PolicyChoice& policy) {
+  const Time duration = scenario.duration.value_or(0);
+  double requests = 0;
+  for (const Group& group : scenario.groups) {
+    for (const Rate* rate : {&group.writes, &group.reads, &group.deletes}) {
+      requests += expected_requests(*rate, group.start, std::min(group.stop, duration));
+    }
+  }
+  if (requests > kMostRequests) {
+    refuse("workload: {} requests are more than the limit of {}; shorten the duration or lower the rates",
+           show_count(requests), show_count(kMostRequests));
+  }
+  const double ticks =
+      to_seconds(duration) * (policy.settings.number_or("hz", 0) + policy.settings.number_or("scan_rate", 0));
+  if (ticks > kMostTicks) {
+    refuse("duration: {} takes {} cycles and SCAN calls under {}, more than the limit of {}; shorten it",
+           show_seconds(to_seconds(duration)), show_count(ticks), quote(policy.label),
+           show_count(kMostTicks));
+  }
+}
+
+/// The least that a key of this size can be charged, in any layout.
+double smallest_value(const Distribution& size) {
+  if (size.parts.empty()) return size.form == Distribution::Form::Uniform ? (size.a + size.b) / 2 : size.a;
+  double least = kLargestValue;
+  for (const Distribution& part : size.parts) least = std::min(least, smallest_value(part));
+  return least;
+}
+
+double resident_keys(const Scenario& scenario, const PolicyChoice& policy) {
+  const Settings& settings = policy.settings;
+  const bool expiring =
+      policy.model->expires_unread_keys && (!settings.has("active") || settings.flag("active"));
+  double keys = 0;
+  double smallest_key = kLargestValue;
+  for (const Group& group : scenario.groups) {
+    keys += expected_keys(group, scenario.duration.value_or(0), expiring);
+    smallest_key = std::min(smallest_key, 24 + group.key_size + smallest_value(group.value_size));
+  }
+  const double limit = settings.number_or("maxmemory", 0);
+  return limit > 0 ? std::min(keys, limit / smallest_key) : keys;
+}
+
+}  // namespace
+
+double check_size(const Scenario& scenario, const PolicyChoice& policy) {
+  check_work(scenario, policy);
+  const double bytes_per_key = kStoreBytesPerKey + static_cast<double>(policy.model->simulator_bytes_per_key);
+  if (scenario.trace) {
+    // Nothing tells how many keys a trace holds. No format spends fewer bytes than this on a new key.
+    constexpr double kFileBytesPerKey = 20;
+    const bool sized = !scenario.trace->is_pipe();
+    return sized ? static_cast<double>(std::filesystem::file_size(scenario.trace->path)) / kFileBytesPerKey *
+                       bytes_per_key
+                 : 0;
+  }
+  const double keys = resident_keys(scenario, policy);
+  const double samples = scenario.sample_every
+                             ? to_seconds(scenario.duration.value_or(0)) / to_seconds(*scenario.sample_every)
+                             : 0;
+  const double bytes = keys * bytes_per_key + samples * 2 * sizeof(Sample);
+  if (bytes > static_cast<double>(available_memory())) {
+    refuse(
+        "workload: {} would hold about {} keys, which needs {} of memory, and {} is available; shorten the "
+        "duration, or lower the keys, the preload or the write rate",
+        quote(policy.label), show_count(keys), show_bytes(bytes),
+        show_bytes(static_cast<double>(available_memory())));
+  }
+  return bytes;
+}
+
+std::size_t jobs_that_fit(std::size_t wanted, double bytes_per_run) {
+  // The estimate leaves out stale keys, which may be as many again.
+  const double fitting = static_cast<double>(available_memory()) / std::max(2 * bytes_per_run, 1.0);
+  return static_cast<std::size_t>(std::clamp(fitting, 1.0, static_cast<double>(wanted)));
+}
+
+}  // namespace ttlsim
