@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/prefetch.hpp"
 #include "core/random.hpp"
 #include "core/request.hpp"
 #include "keyspace/page_pool.hpp"
@@ -59,9 +60,9 @@ class KeyStore {
   void prefetch(Key key) const {
     const Page* page = page_of(key);
     const std::size_t index = home(*page, key);
-    __builtin_prefetch(page->slots + index);
-    __builtin_prefetch(page->slots + index + 3);
-    if (tagged_) __builtin_prefetch(page->tags + index);
+    prefetch_line(page->slots + index);
+    prefetch_line(page->slots + index + 3);
+    if (tagged_) prefetch_line(page->tags + index);
   }
 
   /// The key must be absent.

@@ -35,11 +35,11 @@ struct Manifest {
   std::string kind = "study";  ///< Or "measure", or "tune".
   std::string program = program_version();
   /// A hash of all that decides the results. Empty if nothing can tell, as with a pipe or a real server.
-  std::string identity;
+  std::string identity = {};
   std::size_t runs = 0;
   std::size_t replicates = 1;
-  std::vector<VariedPath> varied;
-  std::optional<Shard> shard;
+  std::vector<VariedPath> varied = {};
+  std::optional<Shard> shard = {};
 
   /// Nothing if the folder has no study.json of ours. It refuses a format that is newer than ours.
   static std::optional<Manifest> read(const std::filesystem::path& folder);

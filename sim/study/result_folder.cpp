@@ -105,6 +105,12 @@ void ResultFolder::record(std::size_t run, const RunRows& rows) {
   if (journal_) journal_->append(run, rows);
 }
 
+void ResultFolder::store(std::span<const RunRows> runs) {
+  manifest_.runs = runs.size();
+  for (std::size_t run = 0; run < runs.size(); ++run) record(run, runs[run]);
+  finish();
+}
+
 std::vector<std::string> ResultFolder::finish() {
   if (complete_) return summary_;
   if (!journal_) start_afresh();

@@ -20,6 +20,8 @@ class ResultFolder {
   void record(std::size_t run, const RunRows& rows);
   /// Writes the CSV files once every run is recorded, and returns the rows of summary.csv.
   std::vector<std::string> finish();
+  /// For results that come all at once: these are the folder's runs.
+  void store(std::span<const RunRows> runs);
 
  private:
   void refuse_foreign_files(bool has_manifest) const;

@@ -74,7 +74,7 @@ std::int64_t Crawler::walk(std::size_t list, std::int64_t quota) {
   auto ahead = ticket + std::min(kAhead, tickets.end() - ticket);
   std::int64_t examined = 0;
   for (quota = std::min(quota, crawl.items_left); ticket != tickets.end() && examined < quota; ++ticket) {
-    if (ahead != tickets.end()) __builtin_prefetch(&items_[(ahead++)->item]);
+    if (ahead != tickets.end()) prefetch_line(&items_[(ahead++)->item]);
     crawl.last_ticket = ticket->number;
     if (!items_.is_valid(*ticket)) continue;
     ++examined;

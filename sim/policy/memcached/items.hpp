@@ -4,6 +4,7 @@
 #include <deque>
 #include <vector>
 
+#include "core/prefetch.hpp"
 #include "core/request.hpp"
 
 namespace ttlsim::memcached {
@@ -78,7 +79,7 @@ class Items {
   Id tail(std::size_t slab_class, Temperature list) {
     std::deque<Ticket>& tickets = lists_[slab_class * kTemperatures + list].tickets;
     while (!is_valid(tickets.front())) tickets.pop_front();
-    if (tickets.size() > 4) __builtin_prefetch(&items_[tickets[4].item]);
+    if (tickets.size() > 4) prefetch_line(&items_[tickets[4].item]);
     return tickets.front().item;
   }
 

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "advice/observation.hpp"
+
+namespace ttlsim {
+
+struct Imported {
+  std::string scenario;
+  std::string report;  ///< INFO's figures beside the model's, and the assumptions.
+};
+
+/// Solves for a steady workload under which the server's model shows what INFO shows.
+Imported import_scenario(const Observation& seen);
+
+}  // namespace ttlsim

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "scenario/scenario.hpp"
+#include "server/server.hpp"
+
+namespace ttlsim {
+
+/// Our own record of the keys that a real server holds, kept from the commands that it accepted and the
+/// removals that it announced. No server tells which of its keys are stale; this does.
+class Shadow {
+ public:
+  Shadow(const PolicyChoice& policy, const RunOptions& options);
+
+  void advance_to(Time now) { events_.advance_to(std::max(now, events_.now()), Phase::Request); }
+  /// The server has run this request. `found` is whether a read hit, or a write was accepted.
+  void apply(const Request& request, bool found);
+  void announced(std::uint16_t db, Key key, Cause cause);
+  Results finish(Time end);
+
+ private:
+  void apply_read(const Request& request, KeyRef key, bool hit);
+
+  EventQueue events_;
+  Ledger ledger_;
+  Keyspace keys_;
+};
+
+}  // namespace ttlsim
