@@ -39,3 +39,7 @@ add_executable(ttlsim ${cli_sources})
 target_link_libraries(ttlsim PRIVATE advice live Boost::program_options)
 set_target_properties(core memory metrics keyspace policy server workload trace
                       PROPERTIES INTERPROCEDURAL_OPTIMIZATION "${TTLSIM_LINK_TIME_OPTIMIZATION}")
+# The other folders are not on the hot path, and compile in half the time with less optimisation.
+foreach(cold scenario info live advice ttlsim)
+  target_compile_options(${cold} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()

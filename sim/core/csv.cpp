@@ -15,7 +15,7 @@ std::string csv_quoted(std::string_view cell) {
 
 std::string csv_text(std::string_view text) {
   const bool risky = text.find_first_of("=+-@\t\r") == 0;
-  return csv_quoted((risky ? "'" : "") + std::string{text});
+  return csv_quoted(fmt::format("{}{}", risky ? "'" : "", text));
 }
 
 std::string csv_number(std::optional<double> value) {

@@ -15,7 +15,7 @@ std::uint64_t reverse_bits(std::uint64_t bits) {
 Buckets::Buckets(const Keyspace& keys, std::uint16_t db, Table table)
     : database_{*keys.database(db)},
       shape_{table == Table::Main ? database_.tables.main() : database_.tables.ttl()},
-      db_{db},
+
       with_lasting_{table == Table::Main && database_.lasting.size() > 0},
       bits_{shape_.bits()},
       within_{kNoKey >> bits_} {}
@@ -27,18 +27,15 @@ void Buckets::prefetch(Key position) const {
   if (with_lasting_) database_.lasting.prefetch(position & ~within_);
 }
 
-void Buckets::gather_from(const KeyStore& store, Key first, Key last, std::vector<KeyRef>& into) const {
-  store.for_each(first, last, [&](KeyStore::Place place) {
-    into.push_back({place, db_});
-    return true;
-  });
-}
-
 void Buckets::gather(Key position, std::vector<KeyRef>& into) const {
   const auto before = std::ssize(into);
-  gather_from(database_.expiring, position & ~within_, position | within_, into);
+  const auto append = [&](KeyRef key) {
+    into.push_back(key);
+    return true;
+  };
+  database_.expiring.for_each(position & ~within_, position | within_, append);
   if (!with_lasting_) return;
-  gather_from(database_.lasting, position & ~within_, position | within_, into);
+  database_.lasting.for_each(position & ~within_, position | within_, append);
   // The order within a bucket must not favour either store.
   std::sort(into.begin() + before, into.end(), [](KeyRef a, KeyRef b) { return a->key < b->key; });
 }
@@ -62,10 +59,10 @@ std::int64_t Buckets::sweep(Key& cursor, std::int64_t want, std::int64_t most_st
       last = cursor - 1;
   } else {
     // One store can be read straight through, with no work for its empty buckets.
-    database_.expiring.for_each(first, last, [&](KeyStore::Place place) {
-      if (place.slot->key > last) return false;
-      into.push_back({place, db_});
-      if (--want == 0) last = place.slot->key | within_;
+    database_.expiring.for_each(first, last, [&](KeyRef key) {
+      if (key->key > last) return false;
+      into.push_back(key);
+      if (--want == 0) last = key->key | within_;
       return true;
     });
   }

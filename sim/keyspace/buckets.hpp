@@ -42,11 +42,9 @@ class Buckets {
   KeyRef draw(Random& random, std::vector<KeyRef>& scratch, std::int64_t& probes) const;
 
  private:
-  void gather_from(const KeyStore& store, Key first, Key last, std::vector<KeyRef>& into) const;
-
   const Database& database_;
   const TableShape& shape_;
-  std::uint16_t db_;
+
   bool with_lasting_;
   int bits_;
   Key within_;  ///< The bits of a position that do not choose the bucket.
@@ -55,6 +53,8 @@ class Buckets {
 /// Removes the keys for which `expired` holds, and returns how many. It uses up the references.
 template <typename Expired>
 std::int64_t remove_where(Keyspace& keys, std::vector<KeyRef>& found, Cause cause, Expired expired) {
+  if (found.empty()) return 0;
+  const std::uint16_t db = found.front().db();
   // Removals move slots, so every key is read before the first one goes.
   thread_local std::vector<Key> doomed;
   doomed.resize(found.size());
@@ -63,7 +63,7 @@ std::int64_t remove_where(Keyspace& keys, std::vector<KeyRef>& found, Cause caus
     doomed[count] = key->key;
     count += expired(key) ? 1 : 0;
   }
-  for (std::size_t i = 0; i < count; ++i) keys.remove(keys.find(found.front().db, doomed[i]), cause);
+  for (std::size_t i = 0; i < count; ++i) keys.remove(keys.find(db, doomed[i]), cause);
   found.clear();
   return static_cast<std::int64_t>(count);
 }

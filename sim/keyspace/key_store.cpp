@@ -18,11 +18,12 @@ constexpr std::uint32_t kDeepestPage = 26;
 
 }  // namespace
 
-KeyStore::KeyStore(bool tagged)
-    : tagged_{tagged},
+KeyStore::KeyStore(std::uint16_t db, bool tagged)
+    : db_{db},
+      tagged_{tagged},
       home_shift_{64 - kFewestHomeBits},
       pool_{kMostSlots * (sizeof(Slot) + (tagged ? sizeof(std::uint32_t) : 0))} {
-  directory_.assign(2, pages_.emplace_back(std::make_unique<Page>(blank_page(0, 0))).get());
+  enter_in_directory(*pages_.emplace_back(std::make_unique<Page>(blank_page(0, 0))));
 }
 
 std::size_t KeyStore::slots_per_page() const { return homes() + kSpill; }
@@ -30,14 +31,18 @@ std::size_t KeyStore::slots_per_page() const { return homes() + kSpill; }
 KeyStore::Page KeyStore::blank_page(Key first, std::uint32_t depth) {
   auto* slots = static_cast<Slot*>(pool_.take());
   std::uninitialized_fill_n(slots, slots_per_page(), Slot{});
-  return {slots, tagged_ ? reinterpret_cast<std::uint32_t*>(slots + kMostSlots) : nullptr, first, 0, depth};
+  return {slots,
+          tagged_ ? reinterpret_cast<std::uint32_t*>(slots + kMostSlots) : nullptr,
+          first,
+          0,
+          static_cast<std::uint16_t>(depth),
+          db_};
 }
 
 KeyStore::Place KeyStore::insert(const Slot& slot) {
   while (true) {
     Page& page = *page_of(slot.key);
-    Slot* place = page.slots + home(page, slot.key);
-    while (place->key < slot.key) ++place;
+    Slot* place = first_not_below(page.slots + home(page, slot.key), slot.key);
     Slot* gap = place;
     while (!gap->empty()) ++gap;
     if (page.keys >= homes() / 4 * 3 || gap - place > kLongestShift ||
@@ -111,19 +116,22 @@ void KeyStore::make_room(Page& page) {
 void KeyStore::resize_only_page(int home_bits) {
   const std::size_t old_slots = slots_per_page();
   home_shift_ = 64 - home_bits;
-  move_keys(std::exchange(*pages_.front(), blank_page(0, 0)), old_slots);
+  const Page old = std::exchange(*pages_.front(), blank_page(0, 0));
+  enter_in_directory(*pages_.front());
+  move_keys(old, old_slots);
 }
 
 void KeyStore::split(Page& page) {
   const std::uint32_t depth = page.depth + 1;
   if (depth > kDeepestPage) fail("too many keys share one hash value; try another seed");
   if (std::cmp_greater(depth, 64 - directory_shift_)) {
-    std::vector<Page*> doubled(2 * directory_.size());
+    std::vector<Entry> doubled(2 * directory_.size());
     for (std::size_t i = 0; i < doubled.size(); ++i) doubled[i] = directory_[i / 2];
     directory_ = std::move(doubled);
     --directory_shift_;
   }
   const Page old = std::exchange(page, blank_page(page.first, depth));
+  enter_in_directory(page);
   const Key middle = old.first | (Key{1} << (64 - depth));
   enter_in_directory(*pages_.emplace_back(std::make_unique<Page>(blank_page(middle, depth))));
   move_keys(old, slots_per_page());
@@ -131,7 +139,9 @@ void KeyStore::split(Page& page) {
 
 void KeyStore::enter_in_directory(Page& page) {
   const Key last = page.first | (kNoKey >> page.depth);
-  for (Key i = page.first >> directory_shift_; i <= last >> directory_shift_; ++i) directory_[i] = &page;
+  for (Key i = page.first >> directory_shift_; i <= last >> directory_shift_; ++i) {
+    directory_[i] = {&page, page.slots, page.depth};
+  }
 }
 
 /// Whether a page, with its upper sibling if one is given, would be roomy throughout in a single page of

@@ -33,36 +33,39 @@ class KeyStore {
     std::uint32_t* tags = nullptr;
     Key first = 0;
     std::uint32_t keys = 0;
-    std::uint32_t depth = 0;  ///< How many top bits its keys share.
+    std::uint16_t depth = 0;  ///< How many top bits its keys share.
+    std::uint16_t db = 0;
   };
 
  public:
-  /// Where a key is, until the next insert or erase. False if there is no such key.
+  /// Where a key is, until the next insert or erase. False if there is no such key. It is two words, so that
+  /// it travels in registers.
   struct Place {
     Page* page = nullptr;
     Slot* slot = nullptr;
 
     explicit operator bool() const { return slot != nullptr; }
+    const Slot* operator->() const { return slot; }
+    std::uint16_t db() const { return page->db; }
     /// Four bytes for a policy's own use, in a store that is tagged.
     std::uint32_t& tag() const { return page->tags[slot - page->slots]; }
   };
 
-  explicit KeyStore(bool tagged);
+  KeyStore(std::uint16_t db, bool tagged);
 
   std::int64_t size() const { return size_; }
 
-  Place find(Key key) const {
-    Page* page = page_of(key);
-    Slot* slot = page->slots + home(*page, key);
-    while (slot->key < key) ++slot;
-    return {page, slot->key == key ? slot : nullptr};
+  [[gnu::always_inline]] Place find(Key key) const {
+    const Entry& entry = directory_[key >> directory_shift_];
+    Slot* slot = first_not_below(entry.slots + home(entry, key), key);
+    return {entry.page, slot->key == key ? slot : nullptr};
   }
-  void prefetch(Key key) const {
-    const Page* page = page_of(key);
-    const std::size_t index = home(*page, key);
-    prefetch_line(page->slots + index);
-    prefetch_line(page->slots + index + 3);
-    if (tagged_) prefetch_line(page->tags + index);
+  [[gnu::always_inline]] void prefetch(Key key) const {
+    const Entry& entry = directory_[key >> directory_shift_];
+    const std::size_t index = home(entry, key);
+    prefetch_line(entry.slots + index);
+    prefetch_line(entry.slots + index + 3);
+    if (tagged_) prefetch_line(entry.page->tags + index);
   }
 
   /// The key must be absent.
@@ -90,8 +93,22 @@ class KeyStore {
   }
 
  private:
-  Page* page_of(Key key) const { return directory_[key >> directory_shift_]; }
-  std::size_t home(const Page& page, Key key) const { return (key << page.depth) >> home_shift_; }
+  /// The directory repeats what a look-up needs of a page, which saves it a cache miss.
+  struct Entry {
+    Page* page;
+    Slot* slots;
+    std::uint16_t depth;
+  };
+
+  Page* page_of(Key key) const { return directory_[key >> directory_shift_].page; }
+  std::size_t home(const auto& page, Key key) const { return (key << page.depth) >> home_shift_; }
+  static Slot* first_not_below(Slot* slot, Key key) {
+    // Most keys are within three slots of home. Counting those needs no branch that could be mispredicted.
+    slot += static_cast<int>(slot[0].key < key) + static_cast<int>(slot[1].key < key) +
+            static_cast<int>(slot[2].key < key);
+    while (slot->key < key) ++slot;
+    return slot;
+  }
   std::size_t homes() const { return std::size_t{1} << (64 - home_shift_); }
   std::size_t slots_per_page() const;
 
@@ -104,14 +121,17 @@ class KeyStore {
   void shrink();
   bool fit_in_one(const Page& low, const Page* high, int home_bits) const;
 
+  std::uint16_t db_;
   bool tagged_;
   int home_shift_;
   int directory_shift_ = 63;
   std::int64_t size_ = 0;
   std::int64_t shrink_below_ = 0;
-  std::vector<Page*> directory_;
+  std::vector<Entry> directory_ = std::vector<Entry>(2);
   std::vector<std::unique_ptr<Page>> pages_;
   PagePool pool_;
 };
+
+using KeyRef = KeyStore::Place;
 
 }  // namespace ttlsim

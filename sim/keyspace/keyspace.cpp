@@ -31,9 +31,9 @@ Database& Keyspace::writable(std::uint16_t db) {
   if (!databases_[db]) {
     const TableRules& own = options_.own_layout.tables;
     const TableRules& counted = options_.counted_layout.tables;
-    databases_[db] =
-        std::make_unique<Database>(Database{KeyStore{options_.tagged}, KeyStore{options_.tagged}, Tables{own},
-                                            own == counted ? std::nullopt : std::optional{Tables{counted}}});
+    databases_[db] = std::make_unique<Database>(
+        Database{KeyStore{db, options_.tagged}, KeyStore{db, options_.tagged}, Tables{own},
+                 own == counted ? std::nullopt : std::optional{Tables{counted}}});
     used_.insert(std::ranges::upper_bound(used_, db), db);
   }
   return *databases_[db];
@@ -49,13 +49,13 @@ void Keyspace::book(Database& database, const Slot& slot, int sign, int table_ke
 
 void Keyspace::insert(std::uint16_t db, const Slot& slot) {
   Database& database = writable(db);
-  const KeyRef key{database.store_for(slot.deadline).insert(slot), db};
+  const KeyRef key = database.store_for(slot.deadline).insert(slot);
   book(database, slot, 1, 1, slot.has_ttl() ? 1 : 0);
   for (KeyObserver* observer : observers_) observer->on_insert(key);
 }
 
 void Keyspace::update(KeyRef key, const Slot& after, bool new_value) {
-  Database& database = *databases_[key.db];
+  Database& database = *databases_[key.db()];
   const Slot before = *key.slot;
   // Only a design that serves keys late can revive a stale one.
   if (is_stale(key) && after.deadline != before.deadline)
@@ -66,7 +66,7 @@ void Keyspace::update(KeyRef key, const Slot& after, bool new_value) {
   } else {
     const std::uint32_t tag = options_.tagged ? key.tag() : 0;
     database.store_for(before.deadline).erase(key);
-    key = {database.store_for(after.deadline).insert(after), key.db};
+    key = database.store_for(after.deadline).insert(after);
     if (options_.tagged) key.tag() = tag;
   }
   if (gains_ttl != 0 || after.footprint != before.footprint) {
@@ -87,7 +87,7 @@ void Keyspace::remove(KeyRef key, Cause cause) {
   }
   if (cause == Cause::Evicted) ledger_.count(footprints_[slot.footprint].group, Count::Evicted);
   for (KeyObserver* observer : observers_) observer->on_remove(key, cause);
-  Database& database = *databases_[key.db];
+  Database& database = *databases_[key.db()];
   database.store_for(slot.deadline).erase(key);
   book(database, slot, -1, -1, slot.has_ttl() ? -1 : 0);
 }
@@ -97,7 +97,7 @@ void Keyspace::flush(std::uint16_t db) {
   Database& database = *databases_[db];
   std::vector<Key> keys;
   for (const KeyStore* store : {&database.expiring, &database.lasting}) {
-    for_each_in(*store, db, [&](KeyRef key) { keys.push_back(key->key); });
+    for_each_in(*store, [&](KeyRef key) { keys.push_back(key->key); });
   }
   for (const Key key : keys) remove(find(db, key), Cause::Command);
   ledger_.add_overhead(database.update_tables([](Tables& tables) { return tables.clear(); }));

@@ -10,13 +10,6 @@
 
 namespace ttlsim {
 
-/// A resident key, valid until the keyspace next changes. False if there is no such key.
-struct KeyRef : KeyStore::Place {
-  std::uint16_t db = 0;
-
-  const Slot* operator->() const { return slot; }
-};
-
 /// Why a key leaves memory.
 enum class Cause : std::uint8_t {
   Lazy,        ///< A command found it expired.
@@ -87,13 +80,13 @@ class Keyspace {
     return own_deadlines_ == nullptr ? is_stale(key) : events_.now() >= own_deadlines_->unreadable_from(key);
   }
 
-  KeyRef find(std::uint16_t db, Key key) const {
+  [[gnu::always_inline]] KeyRef find(std::uint16_t db, Key key) const {
     const Database* in = database(db);
     if (in == nullptr) return {};
-    const KeyStore::Place place = in->expiring.find(key);
-    return {place || in->lasting.size() == 0 ? place : in->lasting.find(key), db};
+    const KeyRef found = in->expiring.find(key);
+    return in->lasting.size() == 0 || found ? found : in->lasting.find(key);
   }
-  void prefetch(std::uint16_t db, Key key) const {
+  [[gnu::always_inline]] void prefetch(std::uint16_t db, Key key) const {
     const Database* in = database(db);
     if (in == nullptr) return;
     in->expiring.prefetch(key);
@@ -103,13 +96,13 @@ class Keyspace {
   /// Calls `visit(key)` on each key that has a TTL. It must not change the keyspace.
   template <typename Visit>
   void for_each_expiring(Visit visit) const {
-    for (const std::uint16_t db : used_) for_each_in(database(db)->expiring, db, visit);
+    for (const std::uint16_t db : used_) for_each_in(database(db)->expiring, visit);
   }
 
   template <typename Visit>
   void for_each(Visit visit) const {
     for_each_expiring(visit);
-    for (const std::uint16_t db : used_) for_each_in(database(db)->lasting, db, visit);
+    for (const std::uint16_t db : used_) for_each_in(database(db)->lasting, visit);
   }
 
   void insert(std::uint16_t db, const Slot& slot);
@@ -129,9 +122,9 @@ class Keyspace {
 
  private:
   template <typename Visit>
-  static void for_each_in(const KeyStore& store, std::uint16_t db, Visit visit) {
-    store.for_each(0, kNoKey, [&](KeyStore::Place place) {
-      visit(KeyRef{place, db});
+  static void for_each_in(const KeyStore& store, Visit visit) {
+    store.for_each(0, kNoKey, [&](KeyRef key) {
+      visit(key);
       return true;
     });
   }

@@ -71,7 +71,7 @@ class DeadlineIndex : public Policy {
  private:
   void add(KeyRef key) {
     ++entries_;
-    file({key->key, key->deadline, key.db});
+    file({key->key, key->deadline, key.db()});
   }
 
   Keyspace& keys_;

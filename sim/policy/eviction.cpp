@@ -171,7 +171,7 @@ void Evictor::gather_neighbours(const Buckets& table, std::int64_t want) {
 }
 
 void Evictor::offer(KeyRef key) {
-  const Candidate candidate{score_of(key), key->key, key.db};
+  const Candidate candidate{score_of(key), key->key, key.db()};
   const bool full = pool_.size() == kPoolSize;
   if (full && candidate.score <= pool_.front().score) return;
   pool_.insert(std::ranges::lower_bound(pool_, candidate.score, {}, &Candidate::score), candidate);

@@ -52,7 +52,7 @@ class RandomSampling final : public Policy {
     const std::int64_t draws = std::min(sample_size_, store.size());
     std::int64_t stale = 0;
     for (std::int64_t i = 0; i < draws; ++i) {
-      const KeyRef key{store.random_key(random_), db};
+      const KeyRef key = store.random_key(random_);
       if (!run_.keys.is_stale(key)) continue;
       run_.keys.remove(key, Cause::Active);
       ++stale;

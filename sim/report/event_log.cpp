@@ -37,7 +37,7 @@ void EventLog::on_remove(KeyRef key, Cause cause) {
     case Cause::Active:
       return write(key, "expired_active");
     case Cause::AtDeadline:
-      return write(key.db, *key.slot, "expired_active", from_millis(key->deadline));
+      return write(key.db(), *key.slot, "expired_active", from_millis(key->deadline));
     case Cause::Evicted:
       return write(key, "evicted");
     case Cause::Command:

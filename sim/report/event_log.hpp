@@ -23,7 +23,7 @@ class EventLog final : public KeyObserver {
   void finish();
 
  private:
-  void write(KeyRef key, std::string_view event) { write(key.db, *key.slot, event, clock_.now()); }
+  void write(KeyRef key, std::string_view event) { write(key.db(), *key.slot, event, clock_.now()); }
   void write(std::uint16_t db, const Slot& slot, std::string_view event, Time time);
 
   File& file_;

@@ -18,26 +18,27 @@ bool allows_deadline(const Request& request, Millis current) {
 }  // namespace
 
 void Server::play(std::span<const Request> batch) {
-  // Nearly every look-up misses the cache, so a block's slots are fetched while the block before it runs.
-  constexpr std::size_t kBlock = 16;
-  std::size_t fetched = 0;
-  for (std::size_t next = 0; next < batch.size();) {
-    for (const std::size_t stop = std::min(next + 2 * kBlock, batch.size()); fetched < stop; ++fetched) {
-      const Request& request = batch[fetched];
-      if (request.db >= keys_.databases()) {
-        refuse("a request uses database {}, but {} has only {}; {}", request.db, model_.name,
-               keys_.databases(),
-               settings_.has("databases") ? "raise settings.databases" : "leave that policy out");
-      }
+  // Nearly every look-up misses the cache and the TLB. Fetching a block's slots together lets the misses
+  // overlap.
+  constexpr std::size_t kBlock = 128;
+  while (!batch.empty()) {
+    const std::span<const Request> block = batch.first(std::min(kBlock, batch.size()));
+    batch = batch.subspan(block.size());
+    for (const Request& request : block) {
+      if (request.db >= keys_.databases()) refuse_database(request.db);
       keys_.prefetch(request.db, request.key);
     }
-    for (const std::size_t stop = std::min(next + kBlock, batch.size()); next < stop; ++next) {
-      const Request& request = batch[next];
+    for (const Request& request : block) {
       events_.advance_to(request.time, Phase::Request);
       if (!request.has(Request::kUncounted)) ledger_.count(request.group, Count::Requests);
       execute(request);
     }
   }
+}
+
+void Server::refuse_database(std::uint16_t db) const {
+  refuse("a request uses database {}, but {} has only {}; {}", db, model_.name, keys_.databases(),
+         settings_.has("databases") ? "raise settings.databases" : "leave that policy out");
 }
 
 Results Server::finish(Time end) {
@@ -46,7 +47,7 @@ Results Server::finish(Time end) {
   return ledger_.finish();
 }
 
-void Server::execute(const Request& request) {
+inline void Server::execute(const Request& request) {
   const bool has_room = make_room();  // Redis evicts before every command, reads included.
   if (request.op == Op::Get) {
     get(request);
@@ -91,7 +92,7 @@ void Server::remove_leftover(std::uint16_t db, Key key) {
   if (const KeyRef leftover = keys_.find(db, key)) keys_.remove(leftover, Cause::Command);
 }
 
-KeyRef Server::read(const Request& request) {
+[[gnu::always_inline]] inline KeyRef Server::read(const Request& request) {
   ledger_.count(request.group, Count::Reads);
   const KeyRef key = keys_.find(request.db, request.key);
   if (key && !keys_.is_expired(key)) {
@@ -105,7 +106,7 @@ KeyRef Server::read(const Request& request) {
   return {};
 }
 
-void Server::get(const Request& request) {
+inline void Server::get(const Request& request) {
   const KeyRef key = read(request);
   if (!key) {
     if (request.has(Request::kSetOnMiss)) refill(request);

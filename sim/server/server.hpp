@@ -42,6 +42,7 @@ class Server {
     std::deque<Request> waiting;
   };
 
+  [[noreturn, gnu::cold]] void refuse_database(std::uint16_t db) const;
   void execute(const Request& request);
   void execute_other(const Request& request);
   KeyRef find_live(std::uint16_t db, Key key);

@@ -56,6 +56,7 @@ class TraceSource final : public Source {
         bytes_{trace.path},
         keys_{trace.prefixes, trace.other_group, seed, names},
         ttls_{seed / "trace" / "ttl"},
+        fixed_ttl_{trace.ttl ? trace.ttl->fixed() : std::nullopt},
         reader_{find_named(kFormats, trace.format)->open({trace, bytes_, keys_, oddities_, epoch})} {}
 
   std::size_t next(std::span<Request> batch) override {
@@ -107,7 +108,11 @@ class TraceSource final : public Source {
       request.flags = Request::kSetOnMiss;
     }
     const bool needs_ttl = request.has(Request::kSetOnMiss | Request::kUnknownTtl);
-    if (needs_ttl && trace_.ttl) trace_.ttl->apply(request, ttls_);
+    if (needs_ttl && fixed_ttl_) {
+      request.deadline = deadline_after(request.time, *fixed_ttl_);
+    } else if (needs_ttl && trace_.ttl) {
+      trace_.ttl->apply(request, ttls_);
+    }
     if (request.deadline != kNoDeadline)
       longest_ttl_ = std::max(longest_ttl_, request.deadline - to_millis(request.time));
   }
@@ -117,6 +122,7 @@ class TraceSource final : public Source {
   ByteStream bytes_;
   KeyMapper keys_;
   Random ttls_;
+  std::optional<Millis> fixed_ttl_;
   Oddities oddities_;
   std::unique_ptr<TraceReader> reader_;
   UnwrittenReads unwritten_;

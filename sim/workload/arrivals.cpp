@@ -64,7 +64,15 @@ Arrivals::Arrivals(const RateTerm& term, Time start, Time stop, Seed seed)
   } else {
     enter_stretch();
   }
-  advance();
+  draw_ahead();
+}
+
+void Arrivals::draw_ahead() {
+  for (Time& time : ahead_) {
+    if (time_ != kNever) term_.form == Shape::Batches ? advance_batch() : advance_poisson();
+    time = time_;
+  }
+  next_ = 0;
 }
 
 void Arrivals::enter_stretch() {
@@ -84,11 +92,7 @@ void Arrivals::enter_stretch() {
   mean_gap_ = rate > 0 ? kSecond / rate : std::numeric_limits<double>::infinity();
 }
 
-void Arrivals::advance() {
-  if (term_.form == Shape::Batches) {
-    advance_batch();
-    return;
-  }
+void Arrivals::advance_poisson() {
   while (true) {
     const double gap = mean_gap_ * boost::random::exponential_distribution<>{}(random_) + 0.5;
     if (gap < static_cast<double>(stretch_end_ - time_)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "core/random.hpp"
@@ -41,10 +42,14 @@ class Arrivals {
   Arrivals(const RateTerm& term, Time start, Time stop, Seed seed);
 
   /// kNever after the last.
-  Time time() const { return time_; }
-  void advance();
+  Time time() const { return ahead_[next_]; }
+  void advance() {
+    if (++next_ == ahead_.size()) draw_ahead();
+  }
 
  private:
+  void draw_ahead();
+  void advance_poisson();
   void enter_stretch();
   void advance_batch();
 
@@ -56,6 +61,9 @@ class Arrivals {
   double mean_gap_ = 0;
   Time stretch_end_ = 0;
   double left_in_batch_ = 0;
+  // Drawing in a tight loop lets the processor overlap the draws.
+  std::array<Time, 32> ahead_{};
+  std::size_t next_ = 0;
 };
 
 }  // namespace ttlsim

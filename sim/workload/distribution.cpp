@@ -42,6 +42,11 @@ bool Distribution::contains(Form wanted) const {
          std::ranges::any_of(parts, [&](const Distribution& part) { return part.contains(wanted); });
 }
 
+std::optional<Millis> Ttl::fixed() const {
+  if (base.form != Form::Fixed || jitter_share > 0 || jitter_seconds > 0) return std::nullopt;
+  return ttl_millis(base.a);
+}
+
 void Ttl::apply(Request& request, Random& random) const {
   const Distribution& leaf = base.pick(request.time, random);
   if (leaf.form == Form::Never) {

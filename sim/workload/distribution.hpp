@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/random.hpp"
@@ -29,7 +30,9 @@ struct Distribution {
 
   /// Chooses among parts until it reaches a form that has none.
   const Distribution& pick(Time now, Random& random) const {
-    return parts.empty() ? *this : pick_part(now, random).pick(now, random);
+    const Distribution* leaf = this;
+    while (!leaf->parts.empty()) leaf = &leaf->pick_part(now, random);
+    return *leaf;
   }
   double draw(Time now, Random& random) const {
     const Distribution& leaf = pick(now, random);
@@ -49,6 +52,8 @@ struct Ttl {
   double jitter_share = 0;
   double jitter_seconds = 0;
 
+  /// The TTL, if it is always the same.
+  std::optional<Millis> fixed() const;
   /// Gives the request a deadline drawn at its time.
   void apply(Request& request, Random& random) const;
 

@@ -22,7 +22,7 @@ std::vector<RankBlock> rank_blocks(std::uint64_t keys, double exponent) {
   std::vector<RankBlock> blocks;
   double total = 0;
   for (std::uint64_t first = 0; first < keys; first += blocks.back().count) {
-    const std::uint64_t count = std::clamp<std::uint64_t>(first / 128, 1, keys - first);
+    const std::uint64_t count = std::clamp<std::uint64_t>(first / 64, 1, keys - first);
     const double middle = static_cast<double>(first) + static_cast<double>(count + 1) / 2;
     blocks.push_back({first, count, std::pow(middle, -exponent)});
     total += blocks.back().share_each * static_cast<double>(count);

@@ -7,20 +7,21 @@
 
 namespace ttlsim {
 
-/// Consecutive ranks, counted from 0, that are within 0.8% of each other.
+/// Consecutive ranks, counted from 0, that are within 1.6% of each other.
 struct RankBlock {
   std::uint64_t first;
   std::uint64_t count;
   double share_each;  ///< Of all requests, for one key in the middle of the block.
 };
 
-/// A population as a few thousand blocks at most, whatever its size.
+/// A population as under 2,000 blocks, whatever its size.
 std::vector<RankBlock> rank_blocks(std::uint64_t keys, double exponent);
 
 /// Draws rank r, counted from 0, with weight (r + 1)^-exponent.
 ///
 /// An alias table picks a block as if all its ranks were as popular as its first, a uniform draw picks
-/// the rank, and rejection makes that exact. Over 99% of draws are accepted without computing a power.
+/// the rank, and rejection makes that exact. At usual exponents, 99% of draws are accepted without computing
+/// a power.
 class Popularity {
  public:
   Popularity(std::uint64_t keys, double exponent);

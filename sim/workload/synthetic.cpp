@@ -26,27 +26,39 @@ class Maker {
     blank_.key_size = group.key_size;
     if (op == Op::Get && group.set_on_miss) blank_.flags |= Request::kSetOnMiss;
     if (op == Op::Get && group.refresh_on_hit) blank_.flags |= Request::kRefreshOnHit;
-    writes_ = op == Op::Set || blank_.flags != 0;
+    const bool writes = op == Op::Set || blank_.flags != 0;
+    // What never varies is worked out once.
+    if (writes) fixed_ttl_ = group.ttl.fixed();
+    draws_ttl_ = writes && !fixed_ttl_;
+    draws_size_ = writes && group.value_size.form != Distribution::Form::Fixed;
+    if (!draws_size_) blank_.value_size = static_cast<std::uint32_t>(group.value_size.a);
   }
 
   void make(Request& request, Time time, std::uint64_t number, KeyNames* names) {
     request = blank_;
     request.time = time;
     request.key = key_of(salt_ + number);
-    if (names != nullptr) names->try_emplace(request.key, fmt::format("{}:{}", group_.name, number + 1));
-    if (!writes_) return;
-    group_.ttl.apply(request, ttls_);
+    if (names != nullptr) record_name(request.key, number, *names);
+    if (fixed_ttl_) request.deadline = deadline_after(time, *fixed_ttl_);
+    if (draws_ttl_) group_.ttl.apply(request, ttls_);
+    if (!draws_size_) return;
     request.value_size =
         static_cast<std::uint32_t>(std::min(group_.value_size.draw(time, sizes_) + 0.5, kLargestValue));
   }
 
  private:
+  [[gnu::cold]] void record_name(Key key, std::uint64_t number, KeyNames& names) const {
+    names.try_emplace(key, fmt::format("{}:{}", group_.name, number + 1));
+  }
+
   const Group& group_;
   std::uint64_t salt_;
   Random ttls_;
   Random sizes_;
   Request blank_;
-  bool writes_;
+  std::optional<Millis> fixed_ttl_;
+  bool draws_ttl_;
+  bool draws_size_;
 };
 
 struct GroupState {
@@ -68,11 +80,31 @@ struct GroupState {
   std::uint64_t next_number = 0;
 };
 
+/// A stream's ranks. Drawing them in a tight loop lets the processor overlap the draws.
+class Ranks {
+ public:
+  Ranks(const Popularity& popularity, Seed seed) : popularity_{popularity}, random_{seed} {}
+
+  std::uint64_t next() {
+    if (next_ == ahead_.size()) {
+      for (std::uint64_t& rank : ahead_) rank = popularity_.draw(random_);
+      next_ = 0;
+    }
+    return ahead_[next_++];
+  }
+
+ private:
+  const Popularity& popularity_;
+  Random random_;
+  std::array<std::uint64_t, 32> ahead_{};
+  std::size_t next_ = ahead_.size();
+};
+
 /// One term of one of a group's rates.
 struct Stream {
   GroupState& state;
   Arrivals arrivals;
-  Random ranks;
+  Ranks ranks;
   Maker maker;
 };
 
@@ -137,7 +169,8 @@ class Synthetic final : public Source {
       const Seed seed = group_seed / purpose;
       streams_.push_back(
           {state, Arrivals{rate[term], group.start, std::min(group.stop, duration_), seed / "arrivals"},
-           Random{seed / "keys"}, Maker{group, groups_.size() - 1, op, group_seed, purpose}});
+           Ranks{state.popularity, seed / "keys"},
+           Maker{group, groups_.size() - 1, op, group_seed, purpose}});
       waiting_.emplace(streams_.back().arrivals.time(), streams_.size() - 1);
     }
   }
@@ -165,7 +198,7 @@ class Synthetic final : public Source {
     std::size_t count = 0;
     do {
       const Time time = stream.arrivals.time();
-      const std::uint64_t number = fresh ? state.next_number++ : state.popularity.draw(stream.ranks);
+      const std::uint64_t number = fresh ? state.next_number++ : stream.ranks.next();
       stream.maker.make(batch[count++], time, number, names_);
       stream.arrivals.advance();
       if (!state.group.later_reads.empty()) plan_reads(state, number, time, 0);
