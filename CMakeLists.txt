@@ -34,3 +34,8 @@ if(TTLSIM_FUZZ)
 endif()
 
 add_subdirectory(sim)
+include(sim/packaging.cmake)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

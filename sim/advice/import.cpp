@@ -149,7 +149,8 @@ class Solver {
     const double share = model.stale_bytes_mean / std::max(model.used_bytes_mean, 1.0);
     std::string text = wrapped(
         fmt::format("About {} of the memory is stale, so {}", show_share(share),
-                    share < 0.05 ? "expiry is not this server's memory problem."
+                    share < 0.05 ? "expiry is not this server's memory problem, unless its short-lived keys "
+                                   "are much larger than the rest."
                                  : "faster expiry would help; `ttlsim tune` finds the cheapest setting."));
     const auto off = [](double got, double wanted) { return std::abs(got - wanted) > 0.1 * wanted; };
     if (off(shrink_ * model.keys_mean, seen_.total(&Info::Database::keys)) ||

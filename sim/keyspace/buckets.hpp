@@ -53,17 +53,15 @@ class Buckets {
 /// Removes the keys for which `expired` holds, and returns how many. It uses up the references.
 template <typename Expired>
 std::int64_t remove_where(Keyspace& keys, std::vector<KeyRef>& found, Cause cause, Expired expired) {
-  if (found.empty()) return 0;
-  const std::uint16_t db = found.front().db();
   // Removals move slots, so every key is read before the first one goes.
-  thread_local std::vector<Key> doomed;
+  thread_local std::vector<std::pair<std::uint16_t, Key>> doomed;
   doomed.resize(found.size());
   std::size_t count = 0;
   for (const KeyRef& key : found) {
-    doomed[count] = key->key;
+    doomed[count] = {key.db(), key->key};
     count += expired(key) ? 1 : 0;
   }
-  for (std::size_t i = 0; i < count; ++i) keys.remove(keys.find(db, doomed[i]), cause);
+  for (std::size_t i = 0; i < count; ++i) keys.remove(keys.find(doomed[i].first, doomed[i].second), cause);
   found.clear();
   return static_cast<std::int64_t>(count);
 }

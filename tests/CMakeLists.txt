@@ -1,0 +1,37 @@
+find_package(GTest)
+if(NOT GTest_FOUND)
+  message(STATUS "GoogleTest is missing, so the tests are left out; tests/run.sh installs it")
+  return()
+endif()
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit_tests ${unit_sources} example/full_sweep.cpp fuzz/parsers.cpp)
+target_link_libraries(unit_tests PRIVATE advice GTest::gtest_main)
+target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
+
+if(TTLSIM_FUZZ)
+  add_executable(fuzz_parsers fuzz/parsers.cpp)
+  target_link_libraries(fuzz_parsers PRIVATE advice)
+  target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
+  file(COPY fuzz/seeds/ DESTINATION ${PROJECT_BINARY_DIR}/corpus)
+  add_test(NAME fuzz COMMAND fuzz_parsers -seed=1 -runs=20000 ${PROJECT_BINARY_DIR}/corpus)
+endif()
+
+file(GLOB python_tests CONFIGURE_DEPENDS cli/test_*.py plot/test_*.py)
+foreach(file ${python_tests})
+  cmake_path(GET file PARENT_PATH folder)
+  cmake_path(GET folder FILENAME kind)
+  cmake_path(GET file STEM module)
+  string(REPLACE test_ ${kind}. name ${module})
+  add_test(NAME ${name} COMMAND /usr/bin/python3 -B -m unittest ${module} WORKING_DIRECTORY ${folder})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+                       "TTLSIM=$<TARGET_FILE:ttlsim>;PYTHONPATH=${PROJECT_SOURCE_DIR}/analysis")
+  # These need a Release build's speed or its packaging, or run no C++ that the others do not.
+  if(kind STREQUAL plot OR name MATCHES "recordings|docs|packaging|tune_search")
+    set_tests_properties(${name} PROPERTIES LABELS release)
+  endif()
+endforeach()
+# A real server is timed by the wall clock, so it gets the machine to itself.
+set_tests_properties(cli.measure PROPERTIES RUN_SERIAL ON)

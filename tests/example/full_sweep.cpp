@@ -1,0 +1,48 @@
+#include "keyspace/buckets.hpp"
+#include "policy/common_settings.hpp"
+#include "policy/policy.hpp"
+
+namespace ttlsim {
+namespace {
+
+/// Checks every key that has a TTL, once a period.
+class FullSweep final : public Policy {
+ public:
+  explicit FullSweep(const Context& context)
+      : run_{context},
+        period_{context.settings.time("sweep_every")},
+        timer_{context.events.add_timer(Phase::Background, [this] { sweep(); })} {
+    run_.events.schedule(timer_, period_);
+  }
+
+ private:
+  void sweep() {
+    std::vector<KeyRef> found;
+    run_.keys.for_each_expiring([&](KeyRef key) { found.push_back(key); });
+    const std::int64_t examined = std::ssize(found);
+    const auto stale = [this](KeyRef key) { return run_.keys.is_stale(key); };
+    const std::int64_t removed = remove_where(run_.keys, found, Cause::Active, stale);
+    const Time cpu = Costs::from(run_.settings).of(0, examined, removed);
+    run_.ledger.add_cycle({.cpu = cpu, .keys_examined = examined});
+    run_.events.schedule(timer_, run_.events.now() + period_);
+  }
+
+  Context run_;
+  Time period_;
+  EventQueue::TimerId timer_;
+};
+
+}  // namespace
+
+void add_full_sweep_model(std::vector<Model>& models) {
+  const Fields own{{"sweep_every", Kind::Duration, "5s", "The time between sweeps", 0.001, 86'400}};
+  models.push_back({
+      .name = "full-sweep",
+      .summary = "Checks every key at a fixed period",
+      .settings = own + cost_settings({.examine = 50, .remove = 500}) + server_settings("redis-7.4"),
+      .make = [](const Context& context) { return std::make_unique<FullSweep>(context); },
+      .cause_of_lag = "a key waits for the next sweep; lower sweep_every",
+  });
+}
+
+}  // namespace ttlsim

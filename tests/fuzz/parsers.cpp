@@ -1,0 +1,100 @@
+// A libFuzzer target over every parser of users' text.
+
+#include "parsers.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "advice/observation.hpp"
+#include "advice/requirement.hpp"
+#include "core/error.hpp"
+#include "core/file.hpp"
+#include "core/text.hpp"
+#include "scenario/scenario_file.hpp"
+#include "study/axis.hpp"
+#include "study/manifest.hpp"
+
+namespace ttlsim {
+namespace {
+
+/// Reads the start of a source, whose requests must be in order.
+void drain(Source& source) {
+  std::vector<Request> batch(64);
+  Time last = 0;
+  for (int round = 0; round < 50; ++round) {
+    for (const Request& request : std::span{batch}.first(source.next(batch))) {
+      if (request.time < std::exchange(last, request.time)) fail("requests are out of order");
+    }
+  }
+  source.notes();
+}
+
+void parse_trace(std::string_view text, const char* format, std::optional<double> rate = {}) {
+  static const std::string path = fmt::format("/proc/self/fd/{}", memfd_create("trace", 0));
+  File{path, "wb"}.write(text);
+  Trace trace;
+  trace.path = path;
+  trace.format = format;
+  trace.rate = rate;
+  trace.ttl = Ttl{};
+  drain(*trace_source(trace, std::nullopt, std::nullopt, Seed{1, 1}, nullptr));
+}
+
+void parse_scenario(std::string_view text, const Overrides& overrides = {}) {
+  const ScenarioFile file{text, "scenario"};
+  file.vary();
+  file.spell_out(overrides, {}, true);
+}
+
+void parse_chosen(char kind, const std::string& text) {
+  switch (kind) {
+    case 't':
+      return parse_trace(text, "twitter");
+    case 'b':
+      return parse_trace(text, "twr");
+    case 'f':
+      return parse_trace(text, "meta");
+    case 'r':
+      return parse_trace(text, "meta", 1000);
+    case 'm':
+      return parse_trace(text, "monitor");
+    case 'i':
+      observe({Info{text, "info"}}, std::nullopt);
+      return;
+    case 'c':
+      ServerConfig::parse(text, "conf");
+      return;
+    case 'v':
+      Axis::parse(text);
+      return;
+    case 'q':
+      Requirement::parse(text);
+      return;
+    case 'k':
+      Shard::parse(text);
+      return;
+    case 'a':
+      return parse_scenario(R"({"duration": 5, "workload": {"a": {"writes": 5, "ttl": 1}}})",
+                            {{Assignment::parse(text, "--set")}, {}});
+    default:
+      return parse_scenario(text);
+  }
+}
+
+}  // namespace
+
+bool parse_anything(std::string_view input) {
+  try {
+    if (!input.empty()) parse_chosen(input.front(), std::string{input.substr(1)});
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace ttlsim
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  ttlsim::parse_anything({data, size});
+  return 0;
+}
