@@ -1,0 +1,1 @@
+"""Pictures and an HTML report from a ttlsim result folder."""

@@ -1,0 +1,50 @@
+"""The command line."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from .errors import Failure
+
+DESCRIPTION = """\
+Draw the results that ttlsim wrote to DIR. The pictures (PNG) and one self-contained page,
+report.html, go into the same folder, and the page's path is printed."""
+
+EPILOG = """\
+example:
+  ttlsim run scenario.json --out results/first
+  ttlsim-plot results/first
+
+Exit status: 0 done, 2 wrong input or call, 1 anything else."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="ttlsim-plot", description=DESCRIPTION, epilog=EPILOG,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", metavar="DIR", type=Path, help="the folder given to ttlsim as --out")
+    folder = parser.parse_args(arguments).folder
+    try:
+        # Imported late, so that --help is quick and a missing library gets a message.
+        from .publish import publish
+        report, notes = publish(folder)
+        for note in notes:
+            _say(f"note: {note}")
+        print(report, flush=True)
+    except Failure as failure:
+        _say(str(failure))
+        return failure.status
+    except ModuleNotFoundError as error:
+        _say(f"{sys.executable} has no module {error.name}; install pandas and matplotlib "
+             "(on Debian: apt install python3-pandas python3-matplotlib)")
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        _say(f"cannot draw {folder}: {type(error).__name__}: {error}")
+        return 1
+    return 0
+
+
+def _say(message: str) -> None:
+    print(f"ttlsim-plot: {message}", file=sys.stderr)

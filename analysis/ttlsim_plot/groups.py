@@ -1,0 +1,28 @@
+"""The drawn points' rows of groups.csv, averaged over replicates."""
+
+import pandas as pd
+
+from .estimates import RESIDENCY_COLUMNS, Figures, average
+from .sheet import Point, Sheet, text_of
+from .study import Study
+from .subset import Subset
+
+_COLUMNS = ("keys_mean", "used_bytes_mean", "stale_keys_mean", "stale_bytes_mean", "stale_bytes_share",
+            "hit_ratio", *RESIDENCY_COLUMNS)
+
+Groups = dict[tuple[Point, str], Figures]
+
+
+def read_groups(study: Study, subset: Subset) -> Groups:
+    path = study.folder / "groups.csv"
+    if not path.exists():
+        return {}
+    sheet = Sheet(path, study.notes)
+    group_at, *positions = sheet.positions(["group", *_COLUMNS])
+    wanted = {run.point for run in subset.runs}
+    keys, records = [], []
+    for point, row in sheet.rows(study.path_names):
+        if point in wanted:
+            keys.append((point, text_of(row[group_at])))
+            records.append([sheet.figure(row, at) for at in positions])
+    return average(keys, pd.DataFrame(records, columns=_COLUMNS, dtype=float))

@@ -1,0 +1,156 @@
+"""What a result folder holds, from summary.csv and aggregate.csv."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from .errors import BadInput
+from .estimates import RESIDENCY_COLUMNS, Figures, average
+from .hints import Hints, read_hints
+from .sheet import Point, Sheet, text_of
+from .units import BY_NAME, PLAIN
+from .varied import VariedPath
+
+MEASURED = "measured"
+_COLUMNS = ("keys_mean", "used_bytes_mean", "stale_keys_mean", "stale_bytes_mean", "stale_bytes_peak",
+            "stale_bytes_share", "hit_ratio", "expiry_cpu_share", "scan_cpu_share", "pause_max_ms",
+            "stale_keys_climbing", "window_s", *RESIDENCY_COLUMNS)
+_WITH_INTERVALS = ("stale_bytes_mean", "residency_p99_s", "expiry_cpu_share", "scan_cpu_share")
+
+
+@dataclass(frozen=True)
+class Run:
+    point: Point
+    replicate: int
+    model: str
+    window: float
+    longest_stay: float
+
+
+@dataclass
+class Study:
+    folder: Path
+    hints: Hints
+    paths: list[VariedPath]
+    runs: dict[Point, list[Run]]
+    figures: dict[Point, Figures]  # summary.csv's columns, and cpu_share for all the CPU that expiry takes.
+    notes: list[str]
+
+    @property
+    def policies(self) -> list[str]:
+        return list(dict.fromkeys(point.policy for point in self.runs))
+
+    @property
+    def path_names(self) -> list[str]:
+        return [path.name for path in self.paths]
+
+    @property
+    def run_count(self) -> int:
+        return sum(map(len, self.runs.values()))
+
+    @property
+    def has_replicates(self) -> bool:
+        return self.run_count > len(self.runs)
+
+    def points_of(self, policy: str) -> list[Point]:
+        """In the order of the varied values."""
+        return sorted((point for point in self.runs if point.policy == policy),
+                      key=lambda point: [path.rank[value] for path, value in zip(self.paths, point.values)])
+
+    def describe(self, values: tuple[str, ...]) -> str:
+        return ", ".join(path.describe(value) for path, value in zip(self.paths, values))
+
+    def name_of(self, point: Point) -> str:
+        return f"{point.policy} ({self.describe(point.values)})" if point.values else point.policy
+
+
+def read_study(folder: Path) -> Study:
+    _require_summary(folder)
+    notes: list[str] = []
+    hints = read_hints(folder, notes)
+    sheet = Sheet(folder / "summary.csv", notes)
+    names = _varied_names(sheet)
+    runs, table = _read_runs(sheet, names)
+    paths = [VariedPath(name, (run.point.values[i] for run in runs),
+                        BY_NAME.get(hints.unit_names.get(name, ""), PLAIN)) for i, name in enumerate(names)]
+    study = Study(folder, hints, paths, {}, average([run.point for run in runs], table), notes)
+    for run in runs:
+        study.runs.setdefault(run.point, []).append(run)
+    _add_intervals(study)
+    if not runs:
+        notes.append("summary.csv has no rows, so there is nothing to draw.")
+    if len(runs) < hints.planned_runs and not hints.is_tune:
+        notes.append(f"summary.csv holds {len(runs):,} of the study's {hints.planned_runs:,} runs. "
+                     "If this is a shard, ttlsim merge joins it with the others.")
+    return study
+
+
+def _require_summary(folder: Path) -> None:
+    wanted = "name a folder that ttlsim wrote with --out"
+    if not folder.is_dir():
+        problem = "this is a file" if folder.exists() else "there is no such folder"
+        raise BadInput(f"{folder}: {problem}; {wanted}")
+    if (folder / "summary.csv").exists():
+        return
+    if (folder / "runs.journal").exists():
+        raise BadInput(f"{folder}: the study is unfinished: it has runs.journal but no summary.csv; "
+                       "wait for ttlsim, or repeat the same ttlsim command to finish it")
+    raise BadInput(f"{folder}: it has no summary.csv; {wanted}")
+
+
+def _varied_names(sheet: Sheet) -> list[str]:
+    _, replicate, model = sheet.positions(["policy", "replicate", "model"])
+    names = sheet.header[replicate + 1:model]
+    if model < replicate or {"policy", *_COLUMNS} & set(names):
+        sheet.refuse("the columns are out of order; they should start with policy, replicate, "
+                     "the varied paths and model")
+    return names
+
+
+def _read_runs(sheet: Sheet, names: list[str]) -> tuple[list[Run], pd.DataFrame]:
+    replicate_at, model_at, *figures_at = sheet.positions(["replicate", "model", *_COLUMNS])
+    runs: dict[tuple[Point, int], Run] = {}
+    records = []
+    for point, row in sheet.rows(names):
+        replicate = sheet.count(row, replicate_at)
+        if (point, replicate) in runs:
+            sheet.refuse(f"replicate {replicate} of {point.policy!r} is repeated; a run should have one row")
+        record = {column: sheet.figure(row, at) for column, at in zip(_COLUMNS, figures_at)}
+        runs[point, replicate] = Run(point, replicate, text_of(row[model_at]), record["window_s"],
+                                     record["residency_max_s"])
+        records.append(record)
+    table = pd.DataFrame(records, columns=_COLUMNS, dtype=float)
+    table["cpu_share"] = table["expiry_cpu_share"] + table["scan_cpu_share"].fillna(0)
+    table["pause_max_s"] = table["pause_max_ms"] / 1000
+    return list(runs.values()), table
+
+
+def _add_intervals(study: Study) -> None:
+    path = study.folder / "aggregate.csv"
+    if not study.has_replicates:
+        return
+    if not path.exists():
+        study.notes.append("There is no aggregate.csv, so the means over replicates have no 95% intervals.")
+        return
+    sheet = Sheet(path, study.notes)
+    count_at = sheet.position("replicates")
+    positions = {column: sheet.positions([column, f"{column}_ci_low", f"{column}_ci_high"])
+                 for column in _WITH_INTERVALS}
+    unmatched = set(study.runs)
+    for point, row in sheet.rows(study.path_names):
+        cells = {column: [sheet.figure(row, at) for at in places] for column, places in positions.items()}
+        if sheet.count(row, count_at) != len(study.runs.get(point, [])):
+            continue
+        unmatched.discard(point)
+        figures = study.figures[point]
+        for column, (_, low, high) in cells.items():
+            figures[column] = figures[column]._replace(margin=(high - low) / 2)
+        # The margin of a sum is at most the sum of the margins, and equal to it without a SCAN sweeper.
+        scan = figures["scan_cpu_share"].margin
+        margin = figures["expiry_cpu_share"].margin + (0 if math.isnan(scan) else scan)
+        figures["cpu_share"] = figures["cpu_share"]._replace(margin=margin)
+    if unmatched:
+        study.notes.append(f"aggregate.csv does not match summary.csv for {len(unmatched):,} of "
+                           f"{len(study.runs):,} results, which therefore have no 95% intervals.")

@@ -1,0 +1,50 @@
+"""Which part of a large study is drawn, and the words that say so."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from .study import Run, Study
+
+MOST_POLICIES = 24
+MOST_CURVES = 12  # For sweeps; every drawn policy still gets one.
+MOST_POINTS = 4  # Curves of one colour differ by line style, and few styles are easy to tell apart.
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Subset:
+    policies: list[str]
+    runs: list[Run]  # Those drawn as curves.
+    statement: str  # Empty if that is all of them.
+
+
+def spread(items: Sequence[Item], count: int) -> list[Item]:
+    """At most `count` items, evenly spaced from the first to the last."""
+    if len(items) <= count:
+        return list(items)
+    return [items[round(i * (len(items) - 1) / max(1, count - 1))] for i in range(count)]
+
+
+def choose_subset(study: Study) -> Subset:
+    everyone = study.policies
+    policies = everyone[:MOST_POLICIES]
+    if len(everyone) > MOST_POLICIES:
+        study.notes.append(f"The pictures show the first {MOST_POLICIES} of {len(everyone):,} policies.")
+    if study.hints.is_tune:
+        points = list(study.runs)[:1]
+        choice = "the recommended settings"
+    else:
+        each = max(1, min(MOST_POINTS, MOST_CURVES // max(1, len(policies))))
+        points = [point for policy in policies for point in spread(study.points_of(policy), each)]
+        choice = (f"{each} points of the sweep per policy, from its first to its last" if each > 1
+                  else "each policy's first point of the sweep")
+    runs = [min(study.runs[point], key=lambda run: run.replicate) for point in points]
+    limits = []
+    if len(points) < sum(point.policy in policies for point in study.runs):
+        limits.append(choice)
+    if study.has_replicates:
+        limits.append("the first replicate only")
+    statement = f"Drawn: {len(runs)} of {study.run_count:,} runs ({'; '.join(limits)})." if limits else ""
+    return Subset(policies, runs, statement)

@@ -1,0 +1,88 @@
+"""The report's tables, as HTML."""
+
+from html import escape
+from itertools import islice
+from typing import NamedTuple
+
+from .estimates import Estimate, Figures
+from .groups import Groups
+from .sheet import Point
+from .study import Study
+from .units import BYTES, PLAIN, SECONDS, SHARE, Unit
+
+MOST_ROWS = 200
+
+
+class Column(NamedTuple):
+    family: str
+    title: str
+    name: str
+    unit: Unit
+
+
+_COLUMNS = (
+    Column("Memory", "used", "used_bytes_mean", BYTES),
+    Column("Memory", "stale", "stale_bytes_mean", BYTES),
+    Column("Memory", "stale share", "stale_bytes_share", SHARE),
+    Column("Memory", "stale peak", "stale_bytes_peak", BYTES),
+    Column("Keys", "all", "keys_mean", PLAIN),
+    Column("Keys", "stale", "stale_keys_mean", PLAIN),
+    Column("Residency", "median", "residency_p50_s", SECONDS),
+    Column("Residency", "p90", "residency_p90_s", SECONDS),
+    Column("Residency", "p99", "residency_p99_s", SECONDS),
+    Column("Residency", "longest", "residency_max_s", SECONDS),
+    Column("Clients", "hit ratio", "hit_ratio", SHARE),
+    Column("Cost", "CPU", "cpu_share", SHARE),
+    Column("Cost", "longest pause", "pause_max_s", SECONDS),
+)
+
+
+def summary_table(study: Study) -> str:
+    rows = []
+    for number, (point, figures) in enumerate(islice(study.figures.items(), MOST_ROWS)):
+        model = study.runs[point][0].model
+        remarks = f"<small>{escape(model)}</small>" if model != point.policy else ""
+        if study.hints.is_tune and number == 0:
+            remarks += "<small><b>recommended</b></small>"
+        if figures["stale_keys_climbing"].mean > 0:
+            remarks += '<small class="climbing">still climbing</small>'
+        rows.append((_labels(study, point, remarks), figures))
+    return _table(["Policy", *study.path_names], rows) + _rest(len(study.figures), "summary.csv")
+
+
+def groups_table(study: Study, groups: Groups) -> str:
+    rows = [([*_labels(study, point), escape(group)], figures)
+            for (point, group), figures in islice(groups.items(), MOST_ROWS)]
+    return _table(["Policy", *study.path_names, "Group"], rows) + _rest(len(groups), "groups.csv")
+
+
+def _labels(study: Study, point: Point, remarks: str = "") -> list[str]:
+    return [escape(point.policy) + remarks,
+            *(escape(path.labels[value]) for path, value in zip(study.paths, point.values))]
+
+
+def _table(titles: list[str], rows: list[tuple[list[str], Figures]]) -> str:
+    columns = [column for column in _COLUMNS if column.name in rows[0][1]]
+    families = [column.family for column in columns]
+    lines = ['<div class="scroll"><table><thead><tr>']
+    lines += [f'<th rowspan="2" class="label">{escape(title).replace(".", ".<wbr>")}</th>'
+              for title in titles]
+    lines += [f'<th colspan="{families.count(family)}" class="family">{family}</th>'
+              for family in dict.fromkeys(families)]
+    lines += ["</tr><tr>", *(f"<th>{column.title}</th>" for column in columns), "</tr></thead><tbody>"]
+    for labels, figures in rows:
+        cells = [f'<td class="label">{label}</td>' for label in labels]
+        cells += [f"<td>{_cell(figures[column.name], column.unit)}</td>" for column in columns]
+        lines.append(f"<tr>{''.join(cells)}</tr>")
+    return "\n".join([*lines, "</tbody></table></div>"])
+
+
+def _cell(estimate: Estimate, unit: Unit) -> str:
+    margin = f"<small>± {unit.show(estimate.margin, digits=2)}</small>" if estimate.margin > 0 else ""
+    return escape(estimate.show(unit)) + margin
+
+
+def _rest(count: int, file_name: str) -> str:
+    if count <= MOST_ROWS:
+        return ""
+    return f'<p class="key">These are the first {MOST_ROWS} of {count:,} rows; {file_name} has them all.</p>'
