@@ -115,7 +115,7 @@ class Sheet:
     def _read(self) -> Iterator[list[str]]:
         try:
             with self.path.open(encoding="utf-8-sig", newline="") as file:
-                reader = csv.reader(file, strict=True)
+                reader = csv.reader(file, strict=True, skipinitialspace=True)
                 for row in reader:
                     self._line = reader.line_num
                     if any(row) and (len(row) > 1 or row[0].strip()):

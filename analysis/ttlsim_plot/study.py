@@ -117,6 +117,8 @@ def _read_runs(sheet: Sheet, names: list[str]) -> tuple[list[Run], pd.DataFrame]
         replicate = sheet.count(row, replicate_at)
         if (point, replicate) in runs:
             sheet.refuse(f"replicate {replicate} of {point.policy!r} is repeated; a run should have one row")
+        if not row[model_at]:
+            sheet.refuse(f"model is empty for {point.policy!r}; every row should be a run and name its model")
         record = {column: sheet.figure(row, at) for column, at in zip(_COLUMNS, figures_at)}
         runs[point, replicate] = Run(point, replicate, text_of(row[model_at]), record["window_s"],
                                      record["residency_max_s"])
