@@ -1,0 +1,94 @@
+"""Result folders made by the real simulator, and ways to edit and inspect them."""
+
+import contextlib
+import csv
+import html
+import io
+import json
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import matplotlib
+
+from ttlsim_plot import cli
+from ttlsim_plot.curves import read_curves
+from ttlsim_plot.pictures.style import chart_settings
+from ttlsim_plot.study import read_study
+from ttlsim_plot.subset import choose_subset
+
+# Three keys that nobody reads again: lazy-only keeps them from 5 s to the end, 75 s later.
+SCRIPTED = {"version": 1, "duration": "80s", "warmup": "2s", "sample_every": "1s",
+            "script": [f"0s SET {key} value EX 5" for key in "abc"], "policies": ["lazy-only", "ideal"]}
+STEADY = {"version": 1, "duration": "30s", "warmup": "10s", "sample_every": "1s",
+          "workload": {"tokens": {"writes": 100, "ttl": "2s"}}, "policies": ["combined", "redis-7.0"]}
+
+
+class FolderTest(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name) / "results"
+
+    def simulate(self, scenario, *options):
+        command = "sweep" if "--vary" in options else "run"
+        subprocess.run([os.environ["TTLSIM"], command, "-", "--jobs", "1", "--out", self.folder,
+                        "--overwrite", *options],
+                       input=json.dumps(scenario), text=True, check=True, capture_output=True)
+
+    def plot(self):
+        out, err = io.StringIO(), io.StringIO()
+        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+            status = cli.main([str(self.folder)])
+        return status, out.getvalue(), err.getvalue()
+
+    def page(self):
+        status, out, self.stderr = self.plot()
+        self.assertEqual((status, out), (0, f"{self.folder / 'report.html'}\n"), self.stderr)
+        return (self.folder / "report.html").read_text(encoding="utf-8")
+
+    def chart(self, kind):
+        study = read_study(self.folder)
+        subset = choose_subset(study)
+        with matplotlib.rc_context(chart_settings()):
+            return kind.draw(study, subset, read_curves(study, subset))
+
+    def pictures(self):
+        return {path.name for path in self.folder.glob("*.png")}
+
+    def keep_only(self, *names):
+        for path in self.folder.iterdir():
+            if path.name not in names:
+                path.unlink()
+
+    def rows(self, name):
+        with open(self.folder / name, encoding="utf-8", newline="") as file:
+            return list(csv.DictReader(file))
+
+    def write_rows(self, name, rows):
+        with open(self.folder / name, "w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, rows[0])
+            writer.writeheader()
+            writer.writerows(rows)
+
+    def edit(self, name, index, **cells):
+        rows = self.rows(name)
+        rows[index].update(cells)
+        self.write_rows(name, rows)
+
+    def edit_manifest(self, **fields):
+        path = self.folder / "study.json"
+        path.write_text(json.dumps(json.loads(path.read_text()) | fields))
+
+
+def table_rows(page):
+    """The text of every table row's cells, without the small print."""
+    rows = [re.findall(r"<td[^>]*>([^<]*)", row) for row in re.findall(r"<tr>(.*?)</tr>", page, re.S)]
+    return [[html.unescape(cell) for cell in row] for row in rows if row]
+
+
+def texts(artists):
+    return [artist.get_text() for artist in artists]

@@ -1,0 +1,114 @@
+import numpy as np
+import pandas as pd
+
+from support import SCRIPTED, STEADY, FolderTest, texts
+from ttlsim_plot.pictures import cpu_vs_waste, measured, residency, stale_memory, sweep_heatmap, sweep_line
+from ttlsim_plot.pictures.timeline import MOST_SAMPLES, thinned
+
+
+class CurveTest(FolderTest):
+    def test_stale_memory_is_the_series_with_the_warm_up_shaded(self):
+        self.simulate(STEADY)
+        axes = self.chart(stale_memory).figure.axes[0]
+        expected = [float(row["stale_bytes"]) for row in self.rows("timeseries.csv")]
+        self.assertEqual([y for line in axes.lines for y in line.get_ydata()], expected)
+        self.assertEqual(set(axes.patches[0].get_xy()[:, 0]), {0, 10})
+
+    def test_a_dwarfed_policy_gets_its_own_scale_and_keeps_its_colour(self):
+        self.simulate(STEADY, "--policy", "lazy-only,redis-7.0")
+        overview, lazy, redis = self.chart(stale_memory).figure.axes
+        self.assertGreater(lazy.get_ylim()[1], 5 * redis.get_ylim()[1])
+        colours = [line.get_color() for line in overview.lines]
+        self.assertEqual(len(set(colours)), 2)
+        self.assertEqual([line.get_color() for line in self.chart(cpu_vs_waste).figure.axes[0].lines],
+                         colours)
+
+    def test_a_censored_curve_ends_in_an_arrowhead(self):
+        self.simulate(SCRIPTED)
+        (arrow,) = [line for line in self.chart(residency).figure.axes[0].lines if line.get_marker() == ">"]
+        np.testing.assert_allclose(arrow.get_xydata(), [[75, 1]], atol=0.01)
+
+    def test_thinning_keeps_a_lone_peak(self):
+        series = pd.DataFrame({"time_s": np.arange(100_000), "stale_bytes": 5.0})
+        series.loc[54_321, "stale_bytes"] = 99
+        kept = thinned(series, "stale_bytes")
+        self.assertLessEqual(len(kept), MOST_SAMPLES + 2)
+        self.assertIn([54_321, 99], kept.to_numpy().tolist())
+
+    def test_a_large_sweep_says_what_it_draws(self):
+        self.simulate(STEADY, "--vary", "settings.hz=1..10", "--policy", "combined")
+        chart = self.chart(residency)
+        self.assertIn("4 of 10 runs", chart.caption)
+        self.assertEqual(texts(chart.figure.legends[0].get_texts())[:4],
+                         [f"combined (hz = {hz})" for hz in (1, 4, 7, 10)])
+
+    def test_measured_has_a_panel_for_each_quantity_that_was_measured(self):
+        self.simulate(STEADY)
+        self.assertIsNone(self.chart(measured))
+        self.keep_only("summary.csv", "timeseries.csv")
+        kept = ("replicate", "time_s", "keys", "stale_keys")
+        for name in ("summary.csv", "timeseries.csv"):
+            self.write_rows(name, [row if row["policy"] != "combined" else
+                                   {key: row[key] if key in kept else "" for key in row}
+                                   | {"policy": "measured"} for row in self.rows(name)])
+        self.edit("summary.csv", 0, model="redis 7.0.15")
+        figure = self.chart(measured).figure
+        self.assertEqual([axes.get_title("left") for axes in figure.axes], ["Stale keys", "All keys"])
+        self.assertEqual(texts(figure.legends[0].get_texts())[:2],
+                         ["measured: redis 7.0.15", "model: redis-7.0"])
+        self.page()
+        self.assertIn("measured.png", self.pictures())
+
+
+class SweepTest(FolderTest):
+    def test_the_band_is_the_aggregates_interval(self):
+        self.simulate(STEADY, "--vary", "settings.hz=100,1,10", "--replicates", "3", "--policy", "combined")
+        axes = self.chart(sweep_line).figure.axes[0]
+        self.assertEqual(axes.get_xscale(), "log")
+        self.assertEqual(list(axes.lines[0].get_xdata()), [1, 10, 100])
+        outline = axes.collections[0].get_paths()[0].vertices
+        for row in self.rows("aggregate.csv"):
+            edges = outline[outline[:, 0] == float(row["settings.hz"]), 1]
+            interval = [float(row[f"stale_bytes_mean_ci_{end}"]) for end in ("low", "high")]
+            np.testing.assert_allclose([edges.min(), edges.max()], interval, rtol=1e-5)
+        self.page()
+        self.assertIn("sweep-line.png", self.pictures())
+
+    def test_even_steps_are_linear_and_one_replicate_has_no_band(self):
+        self.simulate(STEADY, "--vary", "workload.tokens.ttl=500ms,1s,1500ms,2s")
+        axes = self.chart(sweep_line).figure.axes[-1]
+        self.assertEqual((axes.get_xscale(), len(axes.collections)), ("linear", 0))
+        self.assertEqual(texts(axes.get_xticklabels()), ["500 ms", "1 s", "1.5 s", "2 s"])
+
+    def test_text_values_are_categories(self):
+        self.simulate(STEADY, "--vary", "settings.allocator=jemalloc-16,jemalloc")
+        axes = self.chart(sweep_line).figure.axes[-1]
+        self.assertEqual(texts(axes.get_xticklabels()), ["jemalloc-16", "jemalloc"])
+
+    def test_heat_maps_share_a_scale_and_name_what_is_fixed(self):
+        self.simulate(STEADY, "--vary", "seed=7,8", "--vary", "settings.hz=1,10",
+                      "--vary", "workload.tokens.ttl=1,2")
+        chart = self.chart(sweep_heatmap)
+        self.assertIn("Fixed: seed = 7.", chart.caption)
+        images = {axes.get_title("left"): axes.images[0] for axes in chart.figure.axes[:2]}
+        self.assertEqual(images["combined"].get_clim(), images["redis-7.0"].get_clim())
+        for row in self.rows("summary.csv"):
+            if row["seed"] == "7":
+                cell = int(row["workload.tokens.ttl"]) - 1, ["1", "10"].index(row["settings.hz"])
+                self.assertEqual(images[row["policy"]].get_array()[cell], float(row["stale_bytes_mean"]))
+
+    def test_a_shard_leaves_holes(self):
+        self.simulate(STEADY, "--vary", "settings.hz=1,10", "--vary", "workload.tokens.ttl=1,2",
+                      "--policy", "combined", "--shard", "1/3")
+        grid = self.chart(sweep_heatmap).figure.axes[0].images[0].get_array()
+        self.assertEqual(grid.mask.tolist(), [[False, True], [True, False]])
+
+    def test_a_tuning_front_marks_the_first_row_and_has_no_heat_map(self):
+        self.simulate(STEADY, "--vary", "settings.hz=20,10", "--vary", "settings.active_expire_effort=3,1",
+                      "--policy", "redis-7.0")
+        self.edit_manifest(kind="tune")
+        self.edit("summary.csv", 0, expiry_cpu_share=0.25, scan_cpu_share=0.5, stale_bytes_mean=4096)
+        (star,) = [line for line in self.chart(cpu_vs_waste).figure.axes[0].lines if line.get_marker() == "*"]
+        self.assertEqual(star.get_xydata().tolist(), [[0.75, 4096]])
+        self.assertIn("recommends redis-7.0 (hz = 20, active_expire_effort = 3)", self.page())
+        self.assertNotIn("sweep-heatmap.png", self.pictures())
