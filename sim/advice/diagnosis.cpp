@@ -37,6 +37,13 @@ std::string binding_limit(const PolicyChoice& policy, const Figures& run) {
   }
   if (!policy.model->cause_of_lag.empty()) return policy.model->cause_of_lag + ".";
 
+  if (settings.number_or("scan_rate", 0) > 0 &&
+      run.value("reclaimed_lazy") - run.value("stale_reads") > run.value("reclaimed_active")) {
+    return fmt::format(
+        "the SCAN sweeper removes more than the cycle does, and its lap takes about {}. To help, raise "
+        "scan_rate.",
+        show_seconds(run.value("keys_mean") / settings.number("scan_rate") / settings.number("scan_count")));
+  }
   const double batches = run.value("batches");
   const double examined_rate = run.value("keys_examined") / run.value("window_s");
   if (run.value("batches_time_capped") > batches / 4) {

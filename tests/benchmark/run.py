@@ -1,0 +1,146 @@
+#!/usr/bin/python3 -B
+"""Measures ttlsim's speed and memory on inputs that it makes itself, and prints Markdown tables."""
+import argparse
+import csv
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+import inputs
+
+REFERENCE = "redis-7.4"
+
+
+@dataclass
+class Cost:
+    cpu: float
+    wall: float
+    peak_bytes: int
+    requests: int = 0
+    peak_keys: int = 0
+
+    @property
+    def rate(self):
+        return self.requests / self.cpu
+
+
+class Bench:
+    def __init__(self, options, folder):
+        self.options, self.folder, self.scale = options, folder, options.scale
+        self.binary = options.ttlsim.resolve()
+
+    def time(self, command):
+        # GNU time forks from a small process, so the peak memory is not this script's.
+        report, start = self.folder / "time", time.monotonic()
+        done = subprocess.run(["/usr/bin/time", "-o", report, "-f", "%U %S %M", *map(str, command)],
+                              cwd=self.folder, capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(done.stderr)
+        user, system, kibibytes = report.read_text().split()
+        return Cost(max(float(user) + float(system), 0.01), time.monotonic() - start, int(kibibytes) * 1024)
+
+    def run(self, scenario, policy=REFERENCE, *words):
+        (self.folder / "scenario.json").write_text(json.dumps(scenario))
+        cost = self.time([self.binary, "sweep", "scenario.json", "--policy", policy, "--out", "out", "--overwrite",
+                          *words])
+        with open(self.folder / "out/timeseries.csv") as series:
+            for row in csv.DictReader(series):
+                cost.requests += int(row["requests"])
+                cost.peak_keys = max(cost.peak_keys, int(row["keys"]))
+        return cost
+
+    def best(self, scenario, policy=REFERENCE):
+        return min((self.run(scenario, policy) for _ in range(self.options.repeats)), key=lambda cost: cost.cpu)
+
+    def policies(self):
+        """Speed, memory and growth of each policy."""
+        yield ["Policy", "M requests per CPU-second", f"CPU against {REFERENCE}", "The same with eviction",
+               "Bytes per key", "CPU for 10 times the size"]
+        listing = subprocess.run([self.binary, "policies"], capture_output=True, text=True, check=True).stdout
+        limited = inputs.zipf_reads(self.scale, maxmemory=round(150e6 * self.scale), maxmemory_policy="allkeys-lru")
+        reference, reference_limited = self.best(inputs.zipf_reads(self.scale)), self.best(limited)
+        for policy in re.findall(r"(?m)^  (\S+)", listing.split("\n\n")[0]):
+            same = policy == REFERENCE
+            plain = reference if same else self.best(inputs.zipf_reads(self.scale), policy)
+            evicting = "-"
+            if policy not in ("timer-wheel", "segcache"):
+                evicting = f"{1 if same else self.best(limited, policy).cpu / reference_limited.cpu:.1f}"
+            filled = self.run(inputs.fresh_keys(1e7 * self.scale), policy)
+            large = self.run(inputs.zipf_reads(10 * self.scale), policy)
+            yield [policy, f"{plain.rate / 1e6:.1f}", f"{plain.cpu / reference.cpu:.1f}", evicting,
+                   f"{filled.peak_bytes / filled.peak_keys:.0f}", f"{large.cpu / plain.cpu:.1f}"]
+
+    def inputs(self):
+        """Each kind of input, beside the peer if there is one."""
+        yield ["Input", "M requests per CPU-second", "libCacheSim FIFO", "Ratio"]
+        twr, text = inputs.write_traces(self.folder, self.scale)
+        columns = "time-col=1,obj-id-col=2,obj-size-col=4,has-header=false,delimiter=,"
+        for name, scenario, (path, *form) in [
+                ("synthetic", inputs.zipf_reads(self.scale), [twr, "twr"]),
+                ("twr", inputs.replay(twr, "twr"), [twr, "twr"]),
+                ("Twitter CSV", inputs.replay(text, "twitter"), [text, "csv", "-t", columns])]:
+            ours, theirs = [], []
+            for _ in range(self.options.repeats):
+                ours.append(self.run(scenario))
+                if self.options.peer:
+                    peer = self.time([self.options.peer.resolve(), path, form[0], "fifo", ours[-1].peak_keys,
+                                      "--ignore-obj-size", 1, "-o", os.devnull, *form[1:]])
+                    theirs.append(ours[-1].requests / peer.cpu)
+            rate = median(cost.rate for cost in ours)
+            yield [name, f"{rate / 1e6:.1f}",
+                   *([f"{median(theirs) / 1e6:.1f}", f"{rate / median(theirs):.1f}"] if theirs else ["-", "-"])]
+
+    def large(self):
+        """Production sizes."""
+        yield ["Work", "CPU", "Peak memory", "Comparison"]
+        small, big = (self.run(inputs.mass_expiry(count * self.scale)) for count in (1e7, 1e8))
+        yield [f"{1e8 * self.scale:,.0f} keys expire at once", f"{big.cpu:.1f} s", f"{big.peak_bytes / 1e9:.2f} GB",
+               f"{big.cpu / small.cpu / 10:.2f} times the CPU per key of a tenth as many"]
+        synthetic, day = self.best(inputs.zipf_reads(self.scale)), self.run(inputs.cluster52(86_400 * self.scale))
+        yield [f"Cluster 52, {day.requests:,} requests", f"{day.cpu:.0f} s", f"{day.peak_bytes / 1e9:.2f} GB",
+               f"{day.rate / synthetic.rate:.0%} of the synthetic rate; {day.peak_bytes / day.peak_keys:.0f} bytes "
+               f"for each of {day.peak_keys:,} keys"]
+        for policy in "lazy-only", "ideal":
+            year = self.run(inputs.idle_year(), policy)
+            yield [f"An idle year, {policy}", f"{year.cpu:.2f} s", f"{year.peak_bytes / 1e6:.0f} MB", ""]
+
+    def studies(self):
+        """Many runs."""
+        yield ["Study", "Wall time", "Peak memory"]
+        tiny = {"duration": 10, "sample_every": 1, "workload": {"few": {"writes": 10, "ttl": 1}}}
+        for runs in round(1e4 * self.scale), round(1e5 * self.scale):
+            cost = self.run(tiny, REFERENCE, "--vary", f"seed=1..{runs}")
+            yield [f"{runs:,} tiny runs", f"{cost.wall:.1f} s", f"{cost.peak_bytes / 1e6:.0f} MB"]
+        for jobs in 1, 2:
+            cost = self.run(inputs.zipf_reads(self.scale / 10), REFERENCE, "--replicates", 40, "--jobs", jobs)
+            yield [f"40 runs, --jobs {jobs}", f"{cost.wall:.1f} s", f"{cost.peak_bytes / 1e6:.0f} MB"]
+
+
+def main():
+    parts = ["inputs", "policies", "large", "studies"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--ttlsim", type=Path, help="the binary (default: build/ttlsim)",
+                        default=os.environ.get("TTLSIM", Path(__file__).resolve().parents[2] / "build/ttlsim"))
+    parser.add_argument("--peer", type=Path, help="libCacheSim's cachesim, to run in turn with ttlsim")
+    parser.add_argument("--only", choices=parts, action="append", help="a table to make (default: all)")
+    parser.add_argument("--scale", type=float, default=1, help="a factor on every size, from 0.001")
+    parser.add_argument("--repeats", type=int, default=3, help="runs behind each short figure")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        for part in options.only or parts:
+            for number, cells in enumerate(getattr(Bench(options, Path(folder)), part)()):
+                print("|", " | ".join(cells), "|", flush=True)
+                if number == 0:
+                    print("|" + " --- |" * len(cells))
+            print()
+
+
+if __name__ == "__main__":
+    main()

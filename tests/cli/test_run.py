@@ -1,0 +1,101 @@
+import json
+import os
+import pty
+
+from support import ROOT, SMALL, Case, contents, rows
+
+
+class Table(Case):
+    def test_shows_units_and_bounds_and_warns_of_a_transient(self):
+        scenario = {"duration": 150, "warmup": 75, "workload": {"a": {"writes": 200, "ttl": 5}}}
+        text = " ".join(self.call("run", self.write(scenario)).stdout.split())
+        self.assertIn("lazy-only active-only combined", text)
+        self.assertRegex(text, r"median > 75 s [\d.]+ s")
+        self.assertIn("MiB", text)
+        self.assertIn("still climbing at the end under lazy-only. ", text)
+        self.assertIn("active-only and combined coincide", text)
+        self.assertNotIn("coincide", self.call("run", self.write(SMALL)).stdout)
+
+    def test_names_the_limit_that_binds(self):
+        quiet = {"a": {"preload": 20000, "ttl": "1d"}, "b": {"writes": 2, "ttl": 1}}
+        for policy, workload, limit in [
+                ("lazy-only", quiet, "no reads to trigger lazy expiry"),
+                ("redis-7.4", quiet, "the idle scan rate binds"),
+                ("redis-7.4", {"a": {"writes": 2000, "ttl": 5}}, "the repeat threshold binds"),
+                ("redis-7.4", {"a": {"preload": 200000, "ttl": 1}}, "the time cap binds")]:
+            path = self.write({"duration": 30, "workload": workload})
+            self.assertIn(limit, " ".join(self.call("run", path, "--policy", policy).stdout.split()))
+
+    def test_shows_the_harm_of_evicting_live_keys(self):
+        done = self.call("run", ROOT / "scenarios/evicted-live-keys.json", "--policy", "redis-7.4,ideal",
+                         "--set", "duration=100s", "--set", "warmup=70s")
+        self.assertRegex(" ".join(done.stdout.split()), r"evicted [\d,]+ live keys .* points below ideal")
+
+    def test_a_long_run_shows_progress_on_a_terminal(self):
+        ours, theirs = pty.openpty()
+        self.addCleanup(lambda: (os.close(ours), os.close(theirs)))
+        process = self.start("run", self.write(SMALL), "--set", "duration=300d",
+                             preexec_fn=lambda: os.dup2(theirs, 2))
+        self.assertIn(b"3 runs: ", os.read(ours, 100))
+        self.assertIsNone(process.poll())
+
+
+class Results(Case):
+    def test_events_follow_each_key(self):
+        self.call("run", ROOT / "scenarios/one-key.json", "--events", "events.csv")
+        events = {(row["policy"], row["key"], row["event"]): row for row in self.sheet("events.csv")}
+        self.assertEqual(events["lazy-only", "sample_key", "expired_lazy"]["stale_for_s"], "9.75")
+        self.assertEqual(events["combined", "sample_key", "expired_active"]["time_s"], "150.3")
+        self.assertEqual(events["combined", "forever", "live_at_end"]["deadline_s"], "")
+
+    def test_events_do_not_replace_another_file(self):
+        self.refused(["run", self.write(SMALL), "--events", "scenario.json"], "not an event log")
+
+    def test_the_files_agree_with_each_other(self):
+        scenario = {**SMALL, "workload": {**SMALL["workload"], "b": {"writes": 30, "ttl": 1}}}
+        [summary] = self.summary(scenario, "--policy", "combined", "--out", "out")
+        series, steps = self.sheet("out/timeseries.csv"), self.sheet("out/residency.csv")
+        self.assertEqual((series[0]["time_s"], series[-1]["time_s"], len(series)), ("0", "20", 1001))
+        self.assertEqual(series[-1]["stale_keys"], summary["stale_at_end"])
+        self.near(sum(int(row["stale_keys"]) for row in series) / 1001, summary["stale_keys_mean"], 0.05)
+        self.assertEqual(steps[0]["at_risk"], summary["became_stale"])
+        for sheet in series, self.sheet("out/groups.csv"):
+            for column in "requests", "reclaimed_lazy", "reclaimed_active":
+                self.assertEqual(sum(int(row[column]) for row in sheet), int(summary[column]))
+
+    def test_the_stored_scenario_repeats_the_result(self):
+        self.call("sweep", self.write(SMALL), "--policy", "redis,combined", "--set", "settings.hz=33",
+                  "--seed", 9, "--replicates", 2, "--vary", "workload.a.ttl=1s,3s", "--out", "first")
+        self.call("run", "first/scenario.json", "--out", "second")
+        self.assertEqual(contents(self.folder / "first"), contents(self.folder / "second"))
+
+    def test_labels_stay_text(self):
+        labels = ['a,"b"', "=1+1", "два\nряда"]
+        scenario = {**SMALL, "policies": [{"policy": "ideal", "label": label} for label in labels]}
+        self.summary(scenario, "--replicates", 2, "--out", "out")
+        self.assertEqual([row["policy"] for row in self.sheet("out/aggregate.csv")],
+                         ['a,"b"', "'=1+1", "два\nряда"])
+        self.assertEqual(len(self.summary(scenario, "--policy", labels[0])), 1)
+
+
+class Settings(Case):
+    def test_the_strongest_source_wins(self):
+        path = self.write({"duration": 10, "workload": SMALL["workload"], "settings": {"hz": 2}, "policies": [
+            "combined", {"policy": "combined", "label": "own", "hz": 3}, "lazy-only"]})
+
+        def cycles(*words):
+            return [row["cycles"] for row in rows(self.call("sweep", path, *words).stdout)]
+
+        self.assertEqual(cycles(), ["20", "30", "0"])
+        self.assertEqual(cycles("--set", "settings.hz=4"), ["40", "40", "0"])
+        self.assertEqual(cycles("--set", "settings.hz=4", "--vary", "settings.hz=5"), ["50", "50", "0"])
+
+    def test_a_setting_that_is_not_used_gets_a_note(self):
+        path = self.write({**SMALL, "settings": {"active-expire-effort": 3, "scan_rate": 5}})
+        notes = self.call("check", path, "--policy", "memcached,redis-5").stderr
+        for note in "active_expire_effort is unused", '"memcached" has no scan_rate', "by redis-5.0":
+            self.assertIn(note, notes)
+
+    def test_a_scenario_may_have_a_bom_comments_and_crlf(self):
+        text = "\ufeff// why\r\n" + json.dumps(SMALL, indent=1).replace("\n", " /* x */\r\n")
+        self.assertEqual(self.summary("-", input=text), self.summary(SMALL))
