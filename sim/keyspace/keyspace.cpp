@@ -47,6 +47,14 @@ void Keyspace::book(Database& database, const Slot& slot, int sign, int table_ke
       [&](Tables& tables) { return tables.change(table_keys, table_ttl_keys, headroom()); }));
 }
 
+void Keyspace::prefetch(std::span<const Request> requests) const {
+  for (const Request& request : requests) prefetch(request.db, request.key);
+  if (own_deadlines_ == nullptr) return;
+  for (const Request& request : requests) {
+    if (const KeyRef key = find(request.db, request.key)) own_deadlines_->prefetch(key);
+  }
+}
+
 void Keyspace::insert(std::uint16_t db, const Slot& slot) {
   Database& database = writable(db);
   const KeyRef key = database.store_for(slot.deadline).insert(slot);

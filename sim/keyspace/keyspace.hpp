@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "core/event_queue.hpp"
@@ -40,6 +41,8 @@ class OwnDeadlines {
  public:
   virtual ~OwnDeadlines() = default;
   virtual Time unreadable_from(KeyRef key) const = 0;
+  /// A hint that `unreadable_from` will soon be asked.
+  virtual void prefetch(KeyRef /*key*/) const {}
 };
 
 struct KeyspaceOptions {
@@ -92,6 +95,10 @@ class Keyspace {
     in->expiring.prefetch(key);
     if (in->lasting.size() > 0) in->lasting.prefetch(key);
   }
+
+  /// Starts to fetch what these requests will look at. Nearly every look-up misses the cache and the TLB, and
+  /// misses that are issued together overlap.
+  void prefetch(std::span<const Request> requests) const;
 
   /// Calls `visit(key)` on each key that has a TTL. It must not change the keyspace.
   template <typename Visit>

@@ -6,8 +6,8 @@ Fields scan_settings() {
   return {
       {"scan_rate", Kind::Number, "0", "SCAN calls a second that a client makes on database 0", 0, 100'000},
       {"scan_count", Kind::Integer, "10", "COUNT in each of those calls", 1, 1'000'000},
-      {"scan_call_cost", Kind::Duration, "20us", "The server's CPU time for one SCAN call, keys apart", 0, 1},
-      {"scan_key_cost", Kind::Duration, "500ns", "Its CPU time to check and return one key", 0, 1},
+      {"scan_call_cost", Kind::Duration, "60us", "The server's CPU time for one SCAN call, keys apart", 0, 1},
+      {"scan_key_cost", Kind::Duration, "850ns", "Its CPU time to check and return one key", 0, 1},
   };
 }
 

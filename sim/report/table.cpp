@@ -57,10 +57,9 @@ constexpr auto kLines = std::to_array<Line>({
 
 std::string cell_for(const Line& line, const Aggregate& figures) {
   const Figure mean = figures.mean[line.column];
-  const Figure longest = figures.mean["residency_max_s"];
-  const bool lower_bound =
-      line.column == "residency_max_s" ? figures.mean.value("residency_max_censored") > 0 : !mean;
-  if (line.column.starts_with("residency") && lower_bound && longest) return "> " + show_seconds(*longest);
+  const bool censored = line.column == "residency_max_s" && figures.mean.value("residency_max_censored") > 0;
+  if (const Figure bound = censored ? mean : figures.lower_bound[line.column])
+    return "> " + line.show(*bound);
   if (!mean) return "-";
   const double margin = figures.margin.value(line.column);
   return margin > 0 ? fmt::format("{} ± {}", line.show(*mean), line.show(margin)) : line.show(*mean);

@@ -18,16 +18,14 @@ bool allows_deadline(const Request& request, Millis current) {
 }  // namespace
 
 void Server::play(std::span<const Request> batch) {
-  // Nearly every look-up misses the cache and the TLB. Fetching a block's slots together lets the misses
-  // overlap.
-  constexpr std::size_t kBlock = 128;
+  constexpr std::size_t kBlock = 128;  // Its slots fit in the first-level cache.
   while (!batch.empty()) {
     const std::span<const Request> block = batch.first(std::min(kBlock, batch.size()));
     batch = batch.subspan(block.size());
     for (const Request& request : block) {
       if (request.db >= keys_.databases()) refuse_database(request.db);
-      keys_.prefetch(request.db, request.key);
-    }
+      }
+    keys_.prefetch(block);
     for (const Request& request : block) {
       events_.advance_to(request.time, Phase::Request);
       if (!request.has(Request::kUncounted)) ledger_.count(request.group, Count::Requests);

@@ -70,7 +70,9 @@ std::vector<std::string> Study::check_point(std::size_t index) {
     }
   }
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-    if (cells[axis] != "0" && cells[axis] != "null") varied_[axis].unit = VariedPath::unit_of(kinds[axis]);
+    // A list may mix numbers with other forms, and a bare 0 may have been read as any kind.
+    const std::string unit = VariedPath::unit_of(kinds[axis]);
+    if (!unit.empty() && cells[axis] != "0") varied_[axis].unit = unit;
   }
   for (const std::string& note : scenario.notes) {
     if (std::ranges::count(notes_, note) == 0) notes_.push_back(note);

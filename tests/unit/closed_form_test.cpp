@@ -109,7 +109,10 @@ TEST(Intervals, CoverAClosedFormAboutNineteenTimesInTwenty) {
 TEST(Intervals, LeaveOutAFigureThatOneReplicateLacks) {
   std::vector<Figures> replicates(3);
   replicates[0]["residency_p99_s"] = replicates[1]["residency_p99_s"] = 5;
-  EXPECT_FALSE(Aggregate{replicates}.mean["residency_p99_s"]);
+  for (Figures& replicate : replicates) replicate["residency_max_s"] = 50;
+  const Aggregate study{replicates};
+  EXPECT_FALSE(study.mean["residency_p99_s"]);
+  EXPECT_DOUBLE_EQ(study.lower_bound.value("residency_p99_s"), (5 + 5 + 50) / 3.0);
 }
 
 TEST(Residency, FollowsKaplanAndMeier) {
