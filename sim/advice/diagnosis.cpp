@@ -23,7 +23,7 @@ std::string without_active_expiry(const PolicyChoice& policy, const Figures& run
   const std::string reached =
       run.value("reclaimed_lazy") == 0
           ? "there are no reads to trigger lazy expiry"
-          : fmt::format("too few reads trigger lazy expiry: requests reached {} of the stale keys",
+          : fmt::format("lazy expiry must wait for a request, which came for {} of them",
                         show_share(run.value("reclaimed_lazy") / expired));
   return fmt::format("nothing looks for stale keys in the background, and {}. To help, use active expiry{}.",
                      reached,

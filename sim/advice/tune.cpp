@@ -124,6 +124,7 @@ class Search {
 
   void draw_front() {
     std::vector<Trial> trials;
+    trials.reserve(trials_.size());
     for (const auto& [knobs, trial] : trials_) trials.push_back(trial);
     std::ranges::stable_sort(trials, {}, &Trial::cpu);
     tuning_.front = {best_ ? *best_ : *std::ranges::min_element(trials, {}, &Trial::shortfall)};

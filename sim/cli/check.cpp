@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/command.hpp"
+#include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
@@ -13,7 +14,17 @@ std::string read_through(const Scenario& scenario) {
   const std::unique_ptr<Source> source = scenario.open(1, nullptr);
   std::vector<Request> batch(512);
   double requests = 0;
-  while (const std::size_t count = source->next(batch)) requests += static_cast<double>(count);
+  while (const std::size_t count = source->next(batch)) {
+    requests += static_cast<double>(count);
+    const std::uint16_t db = std::ranges::max(std::span{batch}.first(count), {}, &Request::db).db;
+    if (db >= scenario.databases())
+      refuse("the trace uses database {}, but the chosen policies have only {}; see settings.databases", db,
+             scenario.databases());
+  }
+  if (source->end() <= scenario.warmup) {
+    refuse("warmup: it must be shorter than the trace, which lasts {}",
+           show_seconds(to_seconds(source->end())));
+  }
   print_notes(source->notes());
   return fmt::format("{} requests over {}", show_count(requests), show_seconds(to_seconds(source->end())));
 }

@@ -67,7 +67,10 @@ void File::sync() {
 
 void require_text(std::string_view start, const std::string& name) {
   if (start.find('\0') != std::string_view::npos) {
-    refuse("{}: this is UTF-16 or binary (it holds NUL bytes); save it as UTF-8 text", name);
+    refuse(
+        "{}: it holds NUL bytes, so it is UTF-16, binary or packed in a way that is not read; save it as "
+        "UTF-8 text",
+        name);
   }
 }
 

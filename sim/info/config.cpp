@@ -33,13 +33,13 @@ const Field* setting_for(const std::string& directive) {
 Value read_setting(const Field& field, const Directive& directive, const std::string& file) {
   const std::string where = fmt::format("{}: line {}: {}", file, directive.line, directive_name(field.name));
   if (directive.words.size() != 2) refuse("{} must have exactly one value, and no comment after it", where);
-  const std::string text = lower(directive.words[1]);
+  std::string text = lower(directive.words[1]);
   if (field.kind == Kind::Choice && std::ranges::count(field.choices, text) > 0) return text;
   if (field.kind == Kind::Choice && text.ends_with("-lrm")) return text;
   std::optional<double> number = field.kind == Kind::Size ? parse_bytes(text) : parse<double>(text);
   if (number && field.name == "hz")
     number = std::clamp(*number, field.min, field.max);  // As the server does.
-  if (field.kind == Kind::Choice || !number || !(*number >= field.min && *number <= field.max) ||
+  if (field.kind == Kind::Choice || !number || *number < field.min || *number > field.max ||
       *number != std::floor(*number)) {
     refuse("{} is {}; it must be {}", where, quote(text), accepted_values(field));
   }

@@ -46,7 +46,7 @@ class DeadlineIndex : public Policy {
   virtual void clear() = 0;
 
   /// Removes the bucket's stale keys and files the others again.
-  Emptied empty(Bucket& bucket, Cause cause) {
+  Emptied drain(Bucket& bucket, Cause cause) {
     constexpr std::size_t kAhead = 12;
     Emptied emptied;
     for (std::size_t left = bucket.size(); left > 0; --left) {

@@ -16,7 +16,7 @@ class Ideal final : public DeadlineIndex {
   explicit Ideal(const Context& context)
       : DeadlineIndex{context.keys},
         events_{context.events},
-        timer_{events_.add_timer(Phase::Background, [this] { empty_first_bucket(); })} {}
+        timer_{events_.add_timer(Phase::Background, [this] { drain_due_buckets(); })} {}
 
  private:
   static constexpr int kDigitBits = 6;
@@ -46,7 +46,7 @@ class Ideal final : public DeadlineIndex {
     return ((reached_ >> shift) / kDigits * kDigits + digit) << shift;
   }
 
-  void empty_first_bucket() {
+  void drain_due_buckets() {
     for (std::size_t index = 0; index < levels_.size();) {
       Level& level = levels_[index];
       if (level.occupied == 0) {
@@ -62,7 +62,7 @@ class Ideal final : public DeadlineIndex {
       reached_ = start;
       level.occupied &= level.occupied - 1;
       Bucket& bucket = level.buckets[digit];
-      if (index == 0) empty(bucket, Cause::AtDeadline);
+      if (index == 0) drain(bucket, Cause::AtDeadline);
       // Moving down needs no look at the keys themselves.
       for (; !bucket.empty(); bucket.pop_front()) file(bucket.front());
       index = 0;

@@ -87,7 +87,7 @@ class TimerWheel final : public DeadlineIndex {
       if (passed == 0) break;
       for (Time tick = first; tick < first + std::min(passed + 1, static_cast<Time>(kBuckets[level]));
            ++tick) {
-        const auto [examined, removed] = empty(bucket(level, tick), Cause::Active);
+        const auto [examined, removed] = drain(bucket(level, tick), Cause::Active);
         cycle.keys_examined += examined;
         cycle.cpu += costs_.of(1, examined, removed);
       }

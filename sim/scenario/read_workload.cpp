@@ -170,6 +170,10 @@ void read_groups(const Node& workload, Scenario& scenario) {
         scenario.groups.emplace_back(read_group(workload[name], name, scenario.epoch.value_or(0)));
     check_group(workload[name], group, scenario);
     scenario.group_names.push_back(name);
+    if (json["ttl_jitter"].is_number() && group.ttl.jitter_seconds > 0 && group.ttl.jitter_seconds < 1) {
+      scenario.notes.push_back(workload[name].path() +
+                               R"(.ttl_jitter is taken as seconds; a share is written like "10%")");
+    }
     const bool silent = group.writes.empty() && group.reads.empty() && group.deletes.empty();
     if ((silent || group.start >= scenario.duration) && group.preload == 0 && !group.preload_steady) {
       scenario.notes.push_back(workload[name].path() +

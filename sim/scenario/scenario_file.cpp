@@ -85,7 +85,7 @@ std::pair<std::string, Kind> as_cell(const Assignment& assignment, const Reading
   if (reading == readings.end()) return {csv_text(assignment.value), Kind::Text};
   const auto& [value, kind] = reading->second;
   if (const auto* number = std::get_if<double>(&value))
-    return {fmt::format("{:.16g}", parse<double>(fmt::format("{:.15g}", *number)).value_or(0)), kind};
+    return {fmt::format(fmt::runtime(kind == Kind::Integer ? "{:.0f}" : "{:.15g}"), *number), kind};
   if (const auto* flag = std::get_if<bool>(&value)) return {*flag ? "true" : "false", kind};
   return {csv_text(std::get<std::string>(value)), kind};
 }
@@ -93,19 +93,19 @@ std::pair<std::string, Kind> as_cell(const Assignment& assignment, const Reading
 /// Applies the overrides to `document`, checks it, and leaves it with every default filled in.
 Resolved resolve_in(Json& document, const Overrides& overrides) {
   Json settings = Json::object();
-  std::vector<Assignment> assignments = overrides.assignments;
-  for (auto& [path, text] : assignments) {
+  for (const auto& [path, text] : overrides.assignments) {
     const Json value = parse_json_or_text(text);
     if (path == "settings" && value.is_object()) {
       settings.update(with_underscores(value, path));
     } else if (path.starts_with(kSettingsPrefix)) {
-      std::ranges::replace(path, '-', '_');
       settings[path.substr(kSettingsPrefix.size())] = value;
+    } else if (find_named(form_named("settings").fields, path) != nullptr) {
+      refuse(R"({0}: this is a setting; did you mean "settings.{0}"?)", path);
     } else {
       locate(document, path) = value;
     }
   }
-  anchor_trace_path(document, ".");
+  anchor_trace_path(document, std::filesystem::current_path());
   if (document.contains("settings"))
     document["settings"] = with_underscores(document["settings"], "settings");
   if (document.contains("policies") && document["policies"].is_array()) {
@@ -126,7 +126,8 @@ Resolved resolve_in(Json& document, const Overrides& overrides) {
   read_times(root, scenario);
   Json policies = read_policies(document, settings, overrides.policies, scenario);
   read_workload(root, scenario);
-  for (const Assignment& assignment : assignments) resolved.assigned.push_back(as_cell(assignment, readings));
+  for (const Assignment& assignment : overrides.assignments)
+    resolved.assigned.push_back(as_cell(assignment, readings));
 
   for (const char* name : {"settings", "policies", "vary", "$schema"}) document.erase(name);
   document["policies"] = std::move(policies);
@@ -143,7 +144,7 @@ Assignment Assignment::parse(const std::string& text, std::string_view option) {
     refuse("{} {}: write a dotted path, an equals sign and a value, like settings.hz=50", option,
            quote(text));
   }
-  return {path, text.substr(equals + 1)};
+  return {path.starts_with(kSettingsPrefix) ? join(split(path, '-'), "_") : path, text.substr(equals + 1)};
 }
 
 struct ScenarioFile::Contents {

@@ -24,7 +24,7 @@ void Server::play(std::span<const Request> batch) {
     batch = batch.subspan(block.size());
     for (const Request& request : block) {
       if (request.db >= keys_.databases()) refuse_database(request.db);
-      }
+    }
     keys_.prefetch(block);
     for (const Request& request : block) {
       events_.advance_to(request.time, Phase::Request);
@@ -35,7 +35,7 @@ void Server::play(std::span<const Request> batch) {
 }
 
 void Server::refuse_database(std::uint16_t db) const {
-  refuse("a request uses database {}, but {} has only {}; {}", db, model_.name, keys_.databases(),
+  refuse("the trace uses database {}, but {} has only {}; {}", db, model_.name, keys_.databases(),
          settings_.has("databases") ? "raise settings.databases" : "leave that policy out");
 }
 

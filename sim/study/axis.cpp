@@ -37,7 +37,7 @@ struct Terms {
   std::string unit;
 };
 
-std::optional<Terms> in_one_unit(const std::vector<std::string>& texts) {
+std::optional<Terms> in_one_unit(const std::vector<std::string>& texts, bool are_sizes) {
   const auto read_all = [&](auto read, std::string unit) -> std::optional<Terms> {
     Terms terms{{}, std::move(unit)};
     for (const std::string& text : texts) {
@@ -53,23 +53,28 @@ std::optional<Terms> in_one_unit(const std::vector<std::string>& texts) {
     return quantity && quantity->unit == unit ? std::optional{quantity->number} : std::nullopt;
   };
   if (auto same = read_all(in_first_unit, unit)) return same;
+  if (are_sizes) return read_all(parse_bytes, "b");
   if (auto times = read_all(parse_seconds, "s")) return times;
-  if (auto sizes = read_all(parse_bytes, "b")) return sizes;
   return read_all(parse_share, "");
 }
 
-void expand_range(const std::string& range, std::vector<std::string>& values) {
+void expand_range(const std::string& range, bool of_sizes, std::vector<std::string>& values) {
   const std::size_t dots = range.find("..");
   const std::size_t colon = std::min(range.find(':', dots), range.size());
   const std::string step = colon < range.size() ? lower(range.substr(colon + 1)) : "";
   const bool geometric = step.starts_with('x') || step.starts_with('*');
   std::vector<std::string> texts{range.substr(0, dots), range.substr(dots + 2, colon - dots - 2)};
   if (!geometric && !step.empty()) texts.push_back(step);
-  const std::optional<Terms> terms = in_one_unit(texts);
+  const std::optional<Terms> terms = in_one_unit(texts, of_sizes);
   if (!terms) refuse("--vary: {} is not a range like 10..100:10, 1s..1m:x2 or 64mb..1gb:64mb", quote(range));
 
   const double first = terms->numbers[0];
   const double last = terms->numbers[1];
+  const bool counts_up = first == std::floor(first) && last == std::floor(last) &&
+                         parse_quantity(texts[0]).value_or(Quantity{}).unit ==
+                             parse_quantity(texts[1]).value_or(Quantity{}).unit;
+  if (step.empty() && !counts_up)
+    refuse("--vary: {} needs a step or a factor after it, like :0.1, :10s or :x2", quote(range));
   const double by = geometric      ? parse<double>(step.substr(1)).value_or(0)
                     : step.empty() ? 1
                                    : terms->numbers[2];
@@ -99,14 +104,15 @@ Axis Axis::parse(const std::string& text) {
   if (root == "replicates" || root == "vary" || path == "policies" || path.ends_with(".label")) {
     refuse("--vary {}: this cannot be varied; use --replicates or --policy", printable(path));
   }
-  Axis axis{root == "settings" ? join(split(path, '-'), "_") : path, {}};
+  Axis axis{path, {}};
   for (const std::string& padded : list_items(list)) {
     const std::string item{trim(padded)};
     if (item.empty())
       refuse("--vary {}: a value is missing; write a list like {}=10,50,100", quote(text), printable(path));
     const std::size_t dots = item.find("..");
     if (dots != std::string::npos && parse_quantity(item.substr(0, dots))) {
-      expand_range(item, axis.values);
+      // "2m" is two minutes or two million bytes, and every field that takes bytes says so in its path.
+      expand_range(item, path.find("_size") != std::string::npos || path.ends_with("memory"), axis.values);
     } else {
       axis.values.push_back(item);
     }

@@ -45,6 +45,7 @@ std::optional<Manifest> Manifest::read(const std::filesystem::path& folder) {
                       {}};
     for (const Json& varied : json.at("varied"))
       manifest.varied.push_back({varied.at("path"), varied.at("unit")});
+    manifest.result_bytes = json.at("result_bytes");
     if (json.contains("shard")) manifest.shard = Shard::parse(json["shard"]);
     if (manifest.runs > kMostRuns || manifest.replicates == 0 || manifest.runs % manifest.replicates != 0) {
       refuse("{}: it is damaged: runs and replicates do not agree", printable(path));
@@ -61,6 +62,7 @@ std::string Manifest::text() const {
             {"identity", identity},      {"runs", runs},
             {"replicates", replicates},  {"varied", Json::array()}};
   for (const VariedPath& path : varied) json["varied"].push_back({{"path", path.name}, {"unit", path.unit}});
+  json["result_bytes"] = result_bytes;
   if (shard) json["shard"] = fmt::format("{}/{}", shard->number, shard->count);
   return dump_json(json);
 }

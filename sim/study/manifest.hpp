@@ -40,6 +40,8 @@ struct Manifest {
   std::size_t replicates = 1;
   std::vector<VariedPath> varied = {};
   std::optional<Shard> shard = {};
+  std::size_t result_bytes =
+      0;  ///< Of the CSV files once they are written, to notice one that was lost or cut.
 
   /// Nothing if the folder has no study.json of ours. It refuses a format that is newer than ours.
   static std::optional<Manifest> read(const std::filesystem::path& folder);

@@ -39,15 +39,18 @@ ResultFolder::ResultFolder(fs::path path, Manifest manifest, std::string scenari
 
   const std::optional<Manifest> held = Manifest::read(path_);
   refuse_foreign_files(held.has_value());
-  if (!held || overwrite) return;
-  if (!held->same_study(manifest_) || held->shard != manifest_.shard) {
+  if (!held) return;
+  const bool same = held->same_study(manifest_) && held->shard == manifest_.shard;
+  // --overwrite must not cost an interrupted study its finished runs.
+  if (overwrite && (!same || fs::exists(path_ / kSheetFiles[kSummary]))) return;
+  if (!same) {
     refuse("--out {}: it holds another study{}; name another folder, or add --overwrite to replace it", name,
            held->program == manifest_.program ? "" : ", from ttlsim " + printable(held->program));
   }
   if (fs::exists(path_ / kJournalFile)) {
     journal_.emplace(path_ / kJournalFile, Journal::Access::Append);
   } else {
-    complete_ = !manifest_.shard && read_finished_study();
+    complete_ = !manifest_.shard && held->result_bytes == result_bytes() && read_finished_study();
   }
 }
 
@@ -63,12 +66,17 @@ void ResultFolder::refuse_foreign_files(bool has_manifest) const {
   }
 }
 
+std::size_t ResultFolder::result_bytes() const {
+  std::size_t bytes = 0;
+  for (const fs::directory_entry& entry : fs::directory_iterator{path_}) {
+    if (entry.path().extension() == ".csv") bytes += entry.file_size();
+  }
+  return bytes;
+}
+
 bool ResultFolder::read_finished_study() {
-  const auto present = [&](std::string_view name) { return fs::exists(path_ / name); };
-  if (!std::ranges::all_of(kSheetFiles, present) || !present(kScenarioFile) ||
-      (has_aggregate() && !present(kAggregateFile)))
-    return false;
   const fs::path summary = path_ / kSheetFiles[kSummary];
+  if (!fs::exists(summary) || !fs::exists(path_ / kScenarioFile)) return false;
   std::vector<std::string> rows = csv_rows(File{summary, "rbe"}.read_at(0, fs::file_size(summary)));
   if (rows.size() != manifest_.runs + 1 ||
       rows.front() != Sheets{names_of(manifest_.varied)}.header(kSummary))
@@ -135,6 +143,8 @@ std::vector<std::string> ResultFolder::finish() {
       for (const std::size_t run : runs) file.write(journal.rows(run, sheet));
     });
   }
+  manifest_.result_bytes = result_bytes();
+  replace_file(kManifestFile, [&](File& file) { file.write(manifest_.text()); });
   // A shard keeps its journal, from which `merge` reads.
   if (!manifest_.shard) fs::remove(path_ / kJournalFile);
   return summary_;

@@ -25,6 +25,7 @@ class ResultFolder {
 
  private:
   void refuse_foreign_files(bool has_manifest) const;
+  std::size_t result_bytes() const;
   bool read_finished_study();
   void start_afresh();
   void replace_file(std::string_view name, const std::function<void(File&)>& write) const;

@@ -46,10 +46,9 @@ class Runner {
       refuse("--events {}: the --out folder holds results alone; put the file beside it", printable(path));
     }
     // Writing over an earlier log is what people expect; writing over their scenario or trace is not.
-    if (std::filesystem::is_regular_file(path) && !options_.overwrite &&
+    if (std::filesystem::is_regular_file(path) &&
         !EventLog::kHeader.starts_with(File{path, "rbe"}.read_at(0, 20))) {
-      refuse("--events {}: this file exists and is not an event log; name another, or add --overwrite",
-             printable(path));
+      refuse("--events {}: this file exists and is not an event log; name another", printable(path));
     }
     events_.emplace(path == "-" ? File::standard_output() : File{path, "wbe"}).write(EventLog::kHeader);
   }

@@ -1,5 +1,6 @@
 #include "study/study.hpp"
 
+#include <ranges>
 #include <set>
 
 #include "core/error.hpp"
@@ -9,10 +10,24 @@
 
 namespace ttlsim {
 
+namespace {
+
+/// The command line is stronger than the file, so a path that it sets is no longer varied.
+std::vector<std::string> files_own_axes(const ScenarioFile& file, const Overrides& overrides) {
+  std::vector<std::string> axes = file.vary();
+  std::erase_if(axes, [&](const std::string& axis) {
+    return std::ranges::count(overrides.assignments, Assignment::parse(axis, "vary").path,
+                              &Assignment::path) > 0;
+  });
+  return axes;
+}
+
+}  // namespace
+
 Study::Study(ScenarioFile file, Overrides overrides, std::vector<std::string> vary)
     : file_{std::move(file)},
       overrides_{std::move(overrides)},
-      vary_{vary.empty() ? file_.vary() : std::move(vary)} {
+      vary_{vary.empty() ? files_own_axes(file_, overrides_) : std::move(vary)} {
   double points = 1;
   for (const std::string& text : vary_) {
     Axis axis = Axis::parse(text);
@@ -43,9 +58,9 @@ Overrides Study::overrides_at(std::size_t point) const {
   overrides.assignments.resize(overrides_.assignments.size() + axes_.size());
   // The last axis turns fastest.
   auto assignment = overrides.assignments.rbegin();
-  for (auto axis = axes_.rbegin(); axis != axes_.rend(); ++axis) {
-    *assignment++ = {axis->name, axis->values[point % axis->values.size()]};
-    point /= axis->values.size();
+  for (const Axis& axis : std::views::reverse(axes_)) {
+    *assignment++ = {axis.name, axis.values[point % axis.values.size()]};
+    point /= axis.values.size();
   }
   return overrides;
 }

@@ -10,13 +10,14 @@ constexpr std::size_t kLongestRow = std::size_t{1} << 20;
 constexpr int kMostTitleLines = 20;
 
 /// What headers call each column, in lower case and letters only. The first is the name in messages.
-constexpr std::array<std::string_view, CsvTable::kColumns> kColumnNames{"time optime timestamp",
-                                                                        "key anonymizedkey anonymisedkey",
-                                                                        "keysize",
-                                                                        "size valuesize",
-                                                                        "op operation",
-                                                                        "ttl",
-                                                                        "opcount"};
+constexpr std::array<std::string_view, CsvTable::kColumns> kColumnNames{
+    "time optime timestamp ts times",
+    "key anonymizedkey anonymisedkey",
+    "keysize keysizebytes keylen",
+    "size valuesize valuesizebytes valuelen",
+    "op operation command cmd",
+    "ttl ttls ttlsec ttlseconds",
+    "opcount"};
 
 std::string column_name(CsvTable::Column column) { return split(kColumnNames[column], ' ').front(); }
 
@@ -24,6 +25,13 @@ bool names_column(std::string_view cell, std::size_t column) {
   std::string name = lower(cell);
   std::erase_if(name, [](unsigned char letter) { return std::isalpha(letter) == 0; });
   return std::ranges::count(split(kColumnNames[column], ' '), name) > 0;
+}
+
+bool names_any_column(std::string_view cell) {
+  for (std::size_t column = 0; column < CsvTable::kColumns; ++column) {
+    if (names_column(cell, column)) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -45,8 +53,7 @@ CsvTable::CsvTable(const ReaderContext& context, std::optional<Places> usual)
       row_waiting_ = true;
       return;
     }
-    const auto is_key = [](std::string_view cell) { return names_column(cell, kKey); };
-    if (splitter_.cells().size() > 2 && std::ranges::any_of(splitter_.cells(), is_key)) {
+    if (std::ranges::count_if(splitter_.cells(), names_any_column) >= 2) {
       read_header(usual.has_value());
     } else {
       oddities_.add("title lines above the data, passed over");
@@ -83,31 +90,23 @@ bool CsvTable::looks_like_data() const {
           (numeric(cells.front()) || std::cmp_greater_equal(filled, std::max<std::size_t>(width_, 3))));
 }
 
-void CsvTable::read_header(bool may_be_unnamed) {
+void CsvTable::read_header(bool needs_every_column) {
   const std::vector<std::string_view>& cells = splitter_.cells();
-  Places named;
-  named.fill(kAbsent);
-  bool usual_order = may_be_unnamed;
+  places_.fill(kAbsent);
   for (std::size_t place = 0; place < cells.size(); ++place) {
     for (std::size_t column = 0; column < kColumns; ++column) {
       if (!names_column(cells[place], column)) continue;
-      if (named[column] != kAbsent)
+      if (places_[column] != kAbsent)
         refuse("{}: the header names the column {} twice", where(), quote(cells[place]));
-      named[column] = place;
-      usual_order = usual_order && places_[column] == place;
+      places_[column] = place;
     }
-    if (!cells[place].empty()) width_ = std::max(width_, place + 1);
+    if (!cells[place].empty()) width_ = place + 1;
   }
-  if (usual_order) return;
-  width_ = 0;
-  for (std::size_t place = 0; place < cells.size(); ++place)
-    width_ = cells[place].empty() ? width_ : place + 1;
   for (const Column column : {kTime, kKey, kKeySize, kValueSize, kOperation, kTtl}) {
-    const bool needed = may_be_unnamed || column == kKey || column == kValueSize || column == kOperation;
-    if (needed && named[column] == kAbsent)
+    const bool needed = needs_every_column || column == kKey || column == kValueSize || column == kOperation;
+    if (needed && !has(column))
       refuse("{}: the header has no {} column; add it, or rename it so", where(), quote(column_name(column)));
   }
-  places_ = named;
 }
 
 bool CsvTable::next() {

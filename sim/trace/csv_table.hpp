@@ -34,7 +34,7 @@ class CsvTable {
   bool next_line(std::string_view& line);
   void split_any_way(std::string_view line);
   bool looks_like_data() const;
-  void read_header(bool may_be_unnamed);
+  void read_header(bool needs_every_column);
   void check_width() const;
   [[noreturn]] void refuse_number(Column column, std::uint32_t least, std::uint32_t most) const;
 

@@ -79,8 +79,9 @@ class MonitorReader final : public TraceReader {
 
   /// A capture may start with a prompt or a title, and end with what the terminal printed.
   void pass_over(std::string_view text) {
-    const bool above =
-        !first_stamp_ && lines_.number() <= kMostLinesAbove && text.find("] \"") == std::string_view::npos;
+    const bool like_a_command =
+        text.find("] \"") != std::string_view::npos || text.find_first_not_of("+0123456789.") > 8;
+    const bool above = !first_stamp_ && lines_.number() <= kMostLinesAbove && !like_a_command;
     if (!above && text != "^C" && !text.starts_with("Error: ")) {
       refuse(R"({}: {} is not a MONITOR line like 1700000000.123456 [0 127.0.0.1:6000] "get" "key"; )"
              "the file is truncated, corrupt or in another format",

@@ -90,11 +90,12 @@ class TraceSource final : public Source {
                       R"(unless you set "on_miss": "set" and a "ttl")",
                       bytes_.name(), unwritten_.exact() ? "" : "roughly ", show_count(unwritten_.reads())));
     }
-    if (any_ && !cut_ && from_millis(longest_ttl_) > reader_->end()) {
+    const Time played = cut_ ? end() : reader_->end();
+    if (from_millis(longest_ttl_) > played) {
       notes.push_back(
           fmt::format("{}: warning: the trace is shorter than its TTLs ({} against up to {}), so it shows "
                       "fewer stale keys than the real server holds",
-                      bytes_.name(), show_seconds(to_seconds(reader_->end())),
+                      bytes_.name(), show_seconds(to_seconds(played)),
                       show_seconds(to_seconds(from_millis(longest_ttl_)))));
     }
     return notes;

@@ -54,7 +54,8 @@ void Popularity::build_aliases(std::vector<double> weights) {
     light.pop_back();
     blocks_[column].keep_below = to_threshold(weights[column]);
     blocks_[column].alias = donor;
-    if ((weights[donor] -= 1 - weights[column]) < 1) {
+    weights[donor] -= 1 - weights[column];
+    if (weights[donor] < 1) {
       heavy.pop_back();
       light.push_back(donor);
     }

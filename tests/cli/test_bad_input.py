@@ -9,6 +9,7 @@ BAD_FIELDS = [
     ("duraton=5", "duraton", 'did you mean "duration"'),
     ("Warmup=5", 'did you mean "warmup"'),
     ("duration=5 parsecs", "duration", '"5 parsecs"', '"30s"'),
+    ("hz=5", 'did you mean "settings.hz"'),
     ("version=2", "version: 2"),
     ("workload.a.reads=-5", "workload.a.reads", "-5", "from 0"),
     ("workload.a.reads=true", "workload.a.reads", "true"),

@@ -69,8 +69,17 @@ class Sweeps(Case):
         done = self.call(*self.sweep, "--out", "out", status=1,
                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)))
         self.assertIn("cannot write out/runs.journal", done.stderr)
-        self.assertIn("runs were already", self.call(*self.sweep, "--out", "out").stderr)
+        self.assertIn("runs were already", self.call(*self.sweep, "--out", "out", "--overwrite").stderr)
         self.assertEqual(contents(self.folder / "out"), self.reference())
+
+    def test_a_result_file_that_was_cut_is_made_again(self):
+        reference = self.reference()
+        self.write("policy", "reference/timeseries.csv")
+        self.assertEqual(self.reference(), reference)
+
+    def test_set_is_stronger_than_a_files_own_vary(self):
+        found = self.summary({**SMALL, "vary": ["settings.hz=1,2"]}, "--policy", "combined", "--set", "settings.hz=5")
+        self.assertEqual([row["cycles"] for row in found], ["100"])
 
     def test_a_failed_write_to_standard_output_is_an_error(self):
         with open("/dev/full", "w") as full:

@@ -78,7 +78,10 @@ class Traces(Case):
         packed = gzip.compress(clean.encode())
         for content, form, fragment in [
                 (clean[:-9], "twitter", "line 9"), (clean.replace("70", "7O"), "twitter", "line 4"),
-                ("x" + clean, "twitter", "line 1"), (clean + csv_of([(9999999999, *TWITTER[0][1:])]), "twitter", "line 10"),
+                ("x" + clean, "twitter", "line 1"),
+                ("time,key,keysize,size,life,op,client\n" + clean, "twitter", '"ttl"'),
+                ('1700000000.000000 [0 lua] get k\n', "monitor", "line 1"),
+                (clean + csv_of([(9999999999, *TWITTER[0][1:])]), "twitter", "line 10"),
                 (clean.encode("utf-16"), "twitter", "UTF-16"), (clean + "x" * 2_000_000, "twitter", "limit of 1 MiB"),
                 ("", "twitter", "no requests"), (clean, "meta", "no header"), (clean, "monitor", "no requests"),
                 (csv_of(META).replace("a1", "8.21E+15"), "meta", "spreadsheet"), (clean, "twr", "offset 0"),

@@ -2,6 +2,7 @@
 
 #include "../fuzz/parsers.hpp"
 #include "core/csv.hpp"
+#include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "harness.hpp"
@@ -66,7 +67,8 @@ TEST(Axis, ExpandsListsAndRanges) {
   EXPECT_EQ(values("1..3,10..100:45"), "1 2 3 10 55 100");
   EXPECT_EQ(values("0.1..0.3:0.1"), "0.1 0.2 0.3");
   EXPECT_EQ(values("15s..1m:x2"), "15s 30s 60s");
-  EXPECT_EQ(values("512kb..1mb:256kb"), "524288b 786432b 1048576b");
+  EXPECT_EQ(join(Axis::parse("settings.maxmemory=500000..2m:x2").values, " "), "500000b 1000000b 2000000b");
+  EXPECT_THROW(values("1m..1h"), InputError);
   EXPECT_EQ(values(R"({"uniform":[1,2]},null)"), R"({"uniform":[1,2]} null)");
 }
 

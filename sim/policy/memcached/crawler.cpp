@@ -22,7 +22,8 @@ void Crawler::adjust_wait(Crawl& crawl) {
   const std::int64_t threshold = crawl.survivors_with_ttl / 100 + 1;
   std::int64_t due = 0;
   for (Seconds minute = 0; const std::int64_t items : crawl.by_minutes_left) {
-    if ((due += items) > threshold) {
+    due += items;
+    if (due > threshold) {
       const Seconds step = crawl.wait < minute * kMinuteSeconds ? kMinuteSeconds : -kMinuteSeconds;
       crawl.wait = std::max<Seconds>(crawl.wait + step, 0);
       return;

@@ -34,7 +34,8 @@ Time SegmentedLru::maintain() {
   Time sleep = kSecond;
   for (std::size_t slab_class = 0; slab_class < paces_.size(); ++slab_class) {
     Pace& pace = paces_[slab_class];
-    if ((pace.countdown -= slept) <= 0) {
+    pace.countdown -= slept;
+    if (pace.countdown <= 0) {
       if (visit(slab_class)) {
         pace.delay = pace.delay / 2 < kMillisecond ? 0 : pace.delay / 2;
       } else {
