@@ -81,8 +81,8 @@ def _contents(study: Study) -> str:
     runs, policies = study.run_count, len(study.policies)
     text = f"{runs:,} {'run' if runs == 1 else 'runs'} of {policies:,} polic{'y' if policies == 1 else 'ies'}"
     if study.hints.is_tune and study.runs:
-        recommended = study.name_of(next(iter(study.runs)))
-        return f"{text}: the trade-off that ttlsim tune found. It recommends {recommended}."
+        best = study.name_of(next(iter(study.runs)))
+        return f"{text}: the trade-off that ttlsim tune found. The best that it found is {best}."
     return f"{text}, varying {', '.join(study.path_names)}." if study.paths else f"{text}."
 
 

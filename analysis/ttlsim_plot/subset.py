@@ -34,7 +34,7 @@ def choose_subset(study: Study) -> Subset:
         study.notes.append(f"The pictures show the first {MOST_POLICIES} of {len(everyone):,} policies.")
     if study.hints.is_tune:
         points = list(study.runs)[:1]
-        choice = "the recommended settings"
+        choice = "the best settings found"
     else:
         each = max(1, min(MOST_POINTS, MOST_CURVES // max(1, len(policies))))
         points = [point for policy in policies for point in spread(study.points_of(policy), each)]

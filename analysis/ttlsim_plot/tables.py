@@ -43,7 +43,7 @@ def summary_table(study: Study) -> str:
         model = study.runs[point][0].model
         remarks = f"<small>{escape(model)}</small>" if model != point.policy else ""
         if study.hints.is_tune and number == 0:
-            remarks += "<small><b>recommended</b></small>"
+            remarks += "<small><b>best found</b></small>"
         if figures["stale_keys_climbing"].mean > 0:
             remarks += '<small class="climbing">still climbing</small>'
         rows.append((_labels(study, point, remarks), figures))

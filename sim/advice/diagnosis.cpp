@@ -8,12 +8,15 @@
 namespace ttlsim {
 namespace {
 
-/// Those of the given settings that the policy has, as "raise A, or B".
-std::string remedy(const Settings& settings,
+/// The advice for those of the given settings that the policy has, and that are not at their highest already.
+std::string remedy(const PolicyChoice& policy,
                    std::initializer_list<std::pair<const char*, const char*>> options) {
   std::vector<std::string> usable;
   for (const auto& [setting, advice] : options) {
-    if (settings.has(setting)) usable.emplace_back(advice);
+    const Field* field = find_named(policy.model->settings, setting);
+    if (field == nullptr) continue;
+    if (!std::string_view{advice}.starts_with("raise") || policy.settings.number(setting) < field->max)
+      usable.emplace_back(advice);
   }
   return usable.empty() ? "" : " To help, " + join(usable, ", or ") + ".";
 }
@@ -41,7 +44,8 @@ std::string binding_limit(const PolicyChoice& policy, const Figures& run) {
       run.value("reclaimed_lazy") - run.value("stale_reads") > run.value("reclaimed_active")) {
     return fmt::format(
         "the SCAN sweeper removes more than the cycle does, and its lap takes about {}. To help, raise "
-        "scan_rate.",
+        "scan_rate, or try 0: from Redis 7.2 the cycle walks in SCAN's order, and a slow sweeper can hold it "
+        "back.",
         show_seconds(run.value("keys_mean") / settings.number("scan_rate") / settings.number("scan_count")));
   }
   const double batches = run.value("batches");
@@ -52,9 +56,9 @@ std::string binding_limit(const PolicyChoice& policy, const Figures& run) {
                "into "
                "smaller pieces.",
                show_count(run.value("time_cap_count"))) +
-           remedy(settings, {{"hz", "spread the deadlines with jitter"},
-                             {"active_expire_effort", "raise active_expire_effort"},
-                             {"time_budget", "raise time_budget"}});
+           remedy(policy, {{"hz", "spread the deadlines with jitter"},
+                           {"active_expire_effort", "raise active_expire_effort"},
+                           {"time_budget", "raise time_budget"}});
   }
   if (run.value("batches_repeated") < batches / 2) {
     return fmt::format(
@@ -63,19 +67,19 @@ std::string binding_limit(const PolicyChoice& policy, const Figures& run) {
                "covering the {} with a TTL takes {}.",
                show_count(examined_rate), show_count(run.value("ttl_keys_mean")),
                examined_rate > 0 ? show_seconds(run.value("ttl_keys_mean") / examined_rate) : "for ever") +
-           remedy(settings, {{"hz", "raise hz"},
-                             {"active_expire_effort", "raise active_expire_effort"},
-                             {"sample_size", "raise sample_size"},
-                             {"scan_rate", "add a SCAN sweeper (scan_rate)"}});
+           remedy(policy, {{"hz", "raise hz"},
+                           {"active_expire_effort", "raise active_expire_effort"},
+                           {"sample_size", "raise sample_size"},
+                           {"scan_rate", "add a SCAN sweeper (scan_rate)"}});
   }
   return fmt::format(
              "the repeat threshold binds: cycles have time left, but stop at the first batch that is mostly "
              "live, "
              "after {} batches on average.",
              show_count(batches / (batches - run.value("batches_repeated")))) +
-         remedy(settings, {{"active_expire_effort", "raise active_expire_effort"},
-                           {"repeat_threshold", "lower repeat_threshold"},
-                           {"hz", "raise hz"}});
+         remedy(policy, {{"active_expire_effort", "raise active_expire_effort"},
+                         {"repeat_threshold", "lower repeat_threshold"},
+                         {"hz", "raise hz"}});
 }
 
 /// The same workload's run under `ideal`, in the same layout and with the same limit.

@@ -67,7 +67,7 @@ class Solver {
   /// The run starts with no stale keys, and they settle within a few of their mean stays.
   void set_times(double stale_keys) {
     const double stay = stale_keys / seen_.expiry_rate;
-    const double shortest = std::max(20.0, 2000 / seen_.expiry_rate) * shrink_;
+    const double shortest = std::clamp(2000 / seen_.expiry_rate, 20.0, 3600.0) * shrink_;
     fit_.warmup = std::ceil(std::min(std::max(8 * stay, shortest), to_seconds(kLongestRun) / 100));
     fit_.duration = 2 * fit_.warmup;
   }
@@ -144,31 +144,35 @@ class Solver {
                1);
   }
 
+  /// A verdict is given only where the model passes its own checks.
   std::string verdict() const {
     const KeyFigures& model = results_.total;
-    const double share = model.stale_bytes_mean / std::max(model.used_bytes_mean, 1.0);
-    std::string text = wrapped(
-        fmt::format("About {} of the memory is stale, so {}", show_share(share),
-                    share < 0.05 ? "expiry is not this server's memory problem, unless its short-lived keys "
-                                   "are much larger than the rest."
-                                 : "faster expiry would help; `ttlsim tune` finds the cheapest setting."));
-    const auto off = [](double got, double wanted) { return std::abs(got - wanted) > 0.1 * wanted; };
-    if (off(shrink_ * model.keys_mean, seen_.total(&Info::Database::keys)) ||
-        off(modelled_rate(), seen_.expiry_rate) || off(shrink_ * model.used_bytes_mean, seen_.used_bytes)) {
-      text += wrapped(
+    const auto off = [](double got, double wanted, double noise) {
+      return std::abs(got - wanted) > (0.1 + noise) * wanted;
+    };
+    const double rate_noise = 3 / std::sqrt(seen_.expiry_rate * results_.window_seconds());
+    if (off(shrink_ * model.keys_mean, seen_.total(&Info::Database::keys), 0) ||
+        off(modelled_rate(), seen_.expiry_rate, rate_noise) ||
+        off(shrink_ * model.used_bytes_mean, seen_.used_bytes, 0)) {
+      return wrapped(
           "Warning: no steady workload that was tried brings the model within 10% of INFO, so expiry alone "
           "cannot explain these dumps.");
     }
     const double predicted = results_.expired_stale_perc.value_or(0);
     if (seen_.stale_percent && std::abs(*seen_.stale_percent - predicted) > std::max(2.0, 0.25 * predicted)) {
-      text += wrapped(fmt::format(
-          "Warning: expired_stale_perc was not fitted, and it disagrees, so the true stale share is "
-          "probably {}.",
+      return wrapped(fmt::format(
+          "Warning: expired_stale_perc was not fitted, and it disagrees, so the true stale share is probably "
+          "{}.",
           *seen_.stale_percent < predicted
               ? "lower: reads, a SCAN client or a higher effort remove keys that the model leaves"
-              : "higher: keys may expire in bursts, or the cycle may be short of time"));
+              : "higher: keys expire in bursts, or faster now than on average. Take two fresh dumps"));
     }
-    return text;
+    const double share = model.stale_bytes_mean / std::max(model.used_bytes_mean, 1.0);
+    return wrapped(fmt::format("In the model {} of the memory is stale, so {}", show_share(share),
+                               share < 0.05
+                                   ? "expiry is not this server's memory problem, unless its short-lived "
+                                     "keys are much larger than the rest."
+                                   : "faster expiry would help; `ttlsim tune` finds the cheapest setting."));
   }
 
   std::string assumptions() const {

@@ -124,6 +124,12 @@ void take_settings(const Info& info, const std::optional<ServerConfig>& config, 
     seen.settings[name] = value;
   };
   if (const auto hz = info.find("hz")) in_force("hz", std::clamp(std::round(*hz), 1.0, 500.0));
+  if (info.find("hz") > info.find("configured_hz") && info.has("configured_hz")) {
+    seen.notes.push_back(fmt::format(
+        "dynamic-hz has raised hz from {} to {} for the many clients; the scenario uses that, and "
+        "a lower setting would not take effect",
+        info.number("configured_hz"), info.number("hz")));
+  }
   if (const auto limit = info.find("maxmemory")) in_force("maxmemory", *limit);
   if (info.has("maxmemory_policy")) in_force("maxmemory_policy", lower(info.text("maxmemory_policy")));
   if (const auto policy = seen.settings.find("maxmemory_policy"); policy != seen.settings.end()) {
@@ -140,8 +146,10 @@ void take_settings(const Info& info, const std::optional<ServerConfig>& config, 
   std::erase_if(seen.settings, [&](const auto& setting) {
     return find_named(seen.model->settings, setting.first) == nullptr;
   });
-  seen.effort_known =
-      config.has_value() || find_named(seen.model->settings, "active_expire_effort") == nullptr;
+  // A configuration with a note is incomplete, and may not show the effort.
+  const bool whole_config = config && config->notes.empty();
+  seen.effort_known = whole_config || seen.settings.contains("active_expire_effort") ||
+                      find_named(seen.model->settings, "active_expire_effort") == nullptr;
 }
 
 void take_rates(const std::vector<Info>& dumps, Observation& seen) {

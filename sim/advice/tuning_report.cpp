@@ -47,6 +47,8 @@ std::string instructions(const Tuning& tuning, const PolicyChoice& policy) {
         "Keep a client running that follows the cursor of database 0, at {} calls a second:\n  SCAN <cursor> "
         "COUNT {}\n",
         csv_number(settings.number("scan_rate")), settings.integer("scan_count"));
+    if (!conf.empty())
+      text += "Hold that pace: from Redis 7.2, a slower sweeper can leave more stale keys than none.\n";
   } else if (policy.settings.number_or("scan_rate", 0) > 0) {
     text += "The SCAN sweeper can stop.\n";
   }
@@ -75,6 +77,10 @@ std::string ideal_verdict(const Figures& ideal, const std::vector<Requirement>& 
     // ideal has no estimate of stale keys because it has no stale keys.
     if (requirement.met_by(ideal) || requirement.column == "expired_stale_perc") continue;
     failed.push_back(fmt::format("{} (it gives {})", requirement.text(), requirement.show(ideal)));
+  }
+  if (ideal.value("reads") == 0 && std::ranges::count(requirements, "hit_ratio", &Requirement::column) > 0) {
+    return "The scenario has no reads, so it has no hit_ratio, even under ideal; add reads, or drop that "
+           "requirement.";
   }
   if (!failed.empty())
     return "Even ideal, which removes each key at its deadline, would fail " + join(failed, " and ") +

@@ -89,8 +89,10 @@ ServerConfig ServerConfig::parse(std::string_view text, const std::string& name)
     const Field* field = setting_for(word);
     const std::string stem = directive_name(word.substr(0, word.find_first_of("=:,;")));
     if (field == nullptr && setting_for(stem) != nullptr) {
-      refuse("{}: line {}: write {} with dashes, then a space and its value, as redis.conf does", name,
-             directive.line, stem);
+      refuse(
+          "{}: line {}: this is not redis.conf or CONFIG GET output, where {} has dashes and a space before "
+          "its value",
+          name, directive.line, stem);
     }
     if (field == nullptr) continue;
     // CONFIG GET puts a value on the line after its name.

@@ -60,7 +60,10 @@ class Ledger {
   void expired_early(std::size_t group, Time unreadable_from);
 
   void add_cycle(const Cycle& cycle);
-  void add_scan(Time cpu) { effort_.scan_cpu += cpu; }
+  void add_scan(Time cpu) {
+    effort_.scan_cpu += cpu;
+    effort_.longest_pause = std::max(effort_.longest_pause, cpu);
+  }
   /// The server's own estimate of its stale share, 0 to 1.
   void set_stale_estimate(double share);
 

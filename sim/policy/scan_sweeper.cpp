@@ -20,12 +20,12 @@ ScanSweeper::ScanSweeper(const Context& context, Policy& policy)
       timer_{context.events.add_timer(Phase::Request, [this] { scan(); })} {
   costs_.cycle = context.settings.time("scan_call_cost");
   costs_.examine = context.settings.time("scan_key_cost");
-  schedule_next_call();
+  schedule_next_call(0);
 }
 
-void ScanSweeper::schedule_next_call() {
+void ScanSweeper::schedule_next_call(Time not_before) {
   const double due = static_cast<double>(++calls_) / rate_;
-  if (due <= to_seconds(kLongestRun)) run_.events.schedule(timer_, from_seconds(due));
+  if (due <= to_seconds(kLongestRun)) run_.events.schedule(timer_, std::max(from_seconds(due), not_before));
 }
 
 void ScanSweeper::scan() {
@@ -44,7 +44,7 @@ void ScanSweeper::scan() {
   }
   run_.ledger.add_scan(cpu);
   policy_.after_command(run_.events.now());
-  schedule_next_call();
+  schedule_next_call(run_.events.now() + cpu);  // The client needs each answer's cursor for its next call.
 }
 
 }  // namespace ttlsim

@@ -16,7 +16,7 @@ class ScanSweeper {
 
  private:
   void scan();
-  void schedule_next_call();
+  void schedule_next_call(Time not_before);
 
   Context run_;
   Policy& policy_;

@@ -49,6 +49,11 @@ class Import(Case):
     def test_one_dump_uses_averages_since_start_up(self):
         self.assertIn("since start-up", self.call(*self.command(LATER)).stderr)
 
+    def test_gives_no_verdict_that_the_servers_own_estimate_refutes(self):
+        report = self.call(*self.command(changed(LATER, uptime_in_seconds=86400))).stderr
+        self.assertIn("it disagrees", report)
+        self.assertNotIn("not this server's memory problem", " ".join(report.split()))
+
     def test_configurations_in_every_form_and_no_secret(self):
         for conf in ['requirepass s3cret\ninclude /s3cret.conf\nactive-expire-effort 2\nACTIVE-EXPIRE-EFFORT "4"\r\n',
                      "requirepass\ns3cret\nlogfile\n\nactive-expire-effort\n4\n",

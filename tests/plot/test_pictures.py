@@ -110,5 +110,5 @@ class SweepTest(FolderTest):
         self.edit("summary.csv", 0, expiry_cpu_share=0.25, scan_cpu_share=0.5, stale_bytes_mean=4096)
         (star,) = [line for line in self.chart(cpu_vs_waste).figure.axes[0].lines if line.get_marker() == "*"]
         self.assertEqual(star.get_xydata().tolist(), [[0.75, 4096]])
-        self.assertIn("recommends redis-7.0 (hz = 20, active_expire_effort = 3)", self.page())
+        self.assertIn("it found is redis-7.0 (hz = 20, active_expire_effort = 3)", self.page())
         self.assertNotIn("sweep-heatmap.png", self.pictures())

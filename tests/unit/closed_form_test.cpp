@@ -88,6 +88,14 @@ TEST(Scan, RemovesAKeyHalfALapAfterItsDeadline) {
   EXPECT_GT(run.value("scan_cpu_share"), 0);
 }
 
+TEST(Scan, BlocksClientsAndTakesOneCoreAtMost) {
+  const Figures run = figures_of(R"({"duration": 1, "settings": {"scan_rate": 1000, "scan_count": 5000},
+                                     "workload": {"a": {"preload": 20000, "ttl": null}}})",
+                                 "lazy-only");
+  EXPECT_NEAR(run.value("scan_cpu_share"), 1, 0.01);
+  EXPECT_GT(run.value("pause_max_ms"), 4);
+}
+
 TEST(Intervals, CoverAClosedFormAboutNineteenTimesInTwenty) {
   constexpr int kStudies = 600;
   Scenario scenario = scenario_of(

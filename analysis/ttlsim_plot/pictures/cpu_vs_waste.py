@@ -15,8 +15,8 @@ from .style import Style, policy_style
 FILE_NAME = "cpu-vs-waste.png"
 _MOST_LABELLED = 40
 _OFFSETS = [(x, y) for rise in (10, 22, 34) for y in (rise, -rise) for x in (11, -11)]  # Nearest first.
-_RECOMMENDED: Style = {"marker": "*", "markersize": 17, "linestyle": "", "color": "black",
-                       "markerfacecolor": "#f0e442"}
+_BEST: Style = {"marker": "*", "markersize": 17, "linestyle": "", "color": "black",
+                "markerfacecolor": "#f0e442"}
 
 Place = tuple[float, float]
 
@@ -53,8 +53,8 @@ def draw(study: Study, subset: Subset, curves: Curves) -> Chart | None:
         entries.append((policy, style))
     first = next(iter(study.runs))
     if study.hints.is_tune and first in places:
-        axes.plot(*places[first], **_RECOMMENDED)
-        entries.append((f"recommended: {study.describe(first.values) or first.policy}", _RECOMMENDED))
+        axes.plot(*places[first], **_BEST)
+        entries.append((f"best found: {study.describe(first.values) or first.policy}", _BEST))
     fitting_scale(axes, "x", SHARE, "Expiry and SCAN CPU, of one core", [x for x, _ in places.values()])
     fitting_scale(axes, "y", BYTES, "Mean stale memory", [y for _, y in places.values()])
     chart.legend(entries)

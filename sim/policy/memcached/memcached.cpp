@@ -117,8 +117,8 @@ void add_memcached_model(std::vector<Model>& models) {
                    layout_settings("memcached"),
        .make = [](const Context& context) { return std::make_unique<memcached::Memcached>(context); },
        .own_layout = "memcached",
-       .cause_of_lag = "expired items behind a live one at an LRU tail wait for the crawler, 7 s to an hour "
-                       "between passes",
+       .cause_of_lag = "the maintainer frees only LRU tails; expired items behind a live one wait for a read "
+                       "or, if lru_crawler is on, a crawl every 7 s to an hour",
        .precision = {.early = 1000, .late = 1000},
        .simulator_bytes_per_key = 80,
        .uses_tags = true});
