@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Shared by scenarios/run.sh, tests/run.sh and .ci/run: installs what is missing, and builds.
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+root=$(cd -P "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # Installs those of the named Debian packages that are missing.
 need() {

@@ -35,3 +35,4 @@ foreach(file ${python_tests})
 endforeach()
 # A real server is timed by the wall clock, so it gets the machine to itself.
 set_tests_properties(cli.measure PROPERTIES RUN_SERIAL ON)
+set_tests_properties(cli.docs cli.packaging PROPERTIES RESOURCE_LOCK build_folder)

@@ -9,7 +9,7 @@ from support import BINARY, DATA, ROOT, SMALL, Case, wait_until
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # The test command cannot run itself, and CI is what calls it.
 CALLERS = re.compile(r"(?m)^(tests/run\.sh|\.ci/run)\b.*")
-# What stands in for a reader's cluster, server and patience.
+# What stands in for a reader's cluster, checkout, server and patience.
 STAND_INS = r"""
 sbatch() {
   local count=${1#--array=1-}
@@ -17,6 +17,7 @@ sbatch() {
   [[ $1 != --wait ]] || shift
   for task in $(seq "$count"); do SLURM_ARRAY_TASK_ID=$task SLURM_ARRAY_TASK_COUNT=$count bash "$@"; done
 }
+cmake() { (cd -P scenarios/.. && command cmake "${@/#build/$TTLSIM_BUILD}"); }
 redis-cli() { command redis-cli -s "$PWD/socket" "$@"; }
 sleep() { for key in $(seq 2000); do echo "SET k$RANDOM$key v PX $((key * 2))"; done | redis-cli; command sleep 1; }
 """
@@ -31,11 +32,13 @@ class Docs(Case):
         super().setUp()
         for name in "scenarios", "tests", ".ci":
             (self.folder / name).symlink_to(ROOT / name)
+        (self.folder / "build").symlink_to(BINARY.parent)
         shutil.copy(DATA / "monitor-redis-7.0.txt.gz", self.folder / "capture.txt.gz")
         server = subprocess.Popen(["redis-server", "--port", "0", "--unixsocket", "socket", "--save", ""],
                                   cwd=self.folder, stdout=subprocess.DEVNULL)
         self.addCleanup(lambda: (server.kill(), server.wait()))
         wait_until((self.folder / "socket").exists)
+        self.shell("redis-cli SET session v EX 999")
 
     def shell(self, script):
         environment = {**os.environ, "PATH": f"{BINARY.parent}:/usr/bin:/bin", "HOME": str(self.folder),
@@ -54,7 +57,7 @@ class Docs(Case):
                 shutil.rmtree(self.folder / "results", ignore_errors=True)
 
     def test_every_example_in_the_help_runs(self):
-        self.shell("redis-cli SET a b EX 99; redis-cli INFO > before.txt; sleep; redis-cli INFO > after.txt")
+        self.shell("redis-cli INFO > before.txt; sleep; redis-cli INFO > after.txt")
         self.call("sweep", self.write(SMALL), "--shard", "1/1", "--out", "shards/1")
         commands = re.findall(r"(?m)^  (\w+)  +[A-Z]", self.call("--help").stdout)
         self.assertEqual(len(commands), 9)
@@ -84,5 +87,5 @@ class Docs(Case):
 
     def test_every_link_leads_somewhere(self):
         for page in PAGES:
-            for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
+            for target in re.findall(r"\]\(([^)#: ]+)[)#]", page.read_text()):
                 self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
