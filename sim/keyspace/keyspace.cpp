@@ -27,20 +27,18 @@ Keyspace::Keyspace(KeyspaceOptions options, const EventQueue& events, Ledger& le
       footprints_{options_.counted_layout, options_.own_layout, options_.index_bytes_per_ttl_key},
       databases_(options_.databases) {}
 
-Database& Keyspace::writable(std::uint16_t db) {
-  if (!databases_[db]) {
-    const TableRules& own = options_.own_layout.tables;
-    const TableRules& counted = options_.counted_layout.tables;
-    databases_[db] = std::make_unique<Database>(
-        Database{KeyStore{db, options_.tagged}, KeyStore{db, options_.tagged}, Tables{own},
-                 own == counted ? std::nullopt : std::optional{Tables{counted}}});
-    used_.insert(std::ranges::upper_bound(used_, db), db);
-  }
-  return *databases_[db];
+void Keyspace::create_database(std::uint16_t db) {
+  const TableRules& own = options_.own_layout.tables;
+  const TableRules& counted = options_.counted_layout.tables;
+  databases_[db] = std::make_unique<Database>(
+      Database{KeyStore{db, options_.tagged}, KeyStore{db, options_.tagged}, Tables{own},
+               own == counted ? std::nullopt : std::optional{Tables{counted}}});
+  used_.insert(std::ranges::upper_bound(used_, db), db);
 }
 
 /// Adds a slot to the books (`sign` 1) or takes it out (-1), and moves the tables' counts as given.
-void Keyspace::book(Database& database, const Slot& slot, int sign, int table_keys, int table_ttl_keys) {
+[[gnu::always_inline]] inline void Keyspace::book(Database& database, const Slot& slot, int sign,
+                                                  int table_keys, int table_ttl_keys) {
   ledger_.add_keys(footprints_[slot.footprint].group, sign, slot.has_ttl() ? sign : 0, sign * bytes_of(slot));
   ttl_keys_ += table_ttl_keys;
   ledger_.add_overhead(database.update_tables(
@@ -56,7 +54,8 @@ void Keyspace::prefetch(std::span<const Request> requests) const {
 }
 
 void Keyspace::insert(std::uint16_t db, const Slot& slot) {
-  Database& database = writable(db);
+  if (!databases_[db]) create_database(db);
+  Database& database = *databases_[db];
   const KeyRef key = database.store_for(slot.deadline).insert(slot);
   book(database, slot, 1, 1, slot.has_ttl() ? 1 : 0);
   for (KeyObserver* observer : observers_) observer->on_insert(key);

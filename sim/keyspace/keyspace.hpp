@@ -136,7 +136,7 @@ class Keyspace {
     });
   }
 
-  Database& writable(std::uint16_t db);
+  [[gnu::cold]] void create_database(std::uint16_t db);
   void book(Database& database, const Slot& slot, int sign, int table_keys, int table_ttl_keys);
   void book_early_expiry(KeyRef key);
   void end_stale(KeyRef key, Time until, Count fate);

@@ -18,14 +18,19 @@ bool allows_deadline(const Request& request, Millis current) {
 }  // namespace
 
 void Server::play(std::span<const Request> batch) {
-  constexpr std::size_t kBlock = 128;  // Its slots fit in the first-level cache.
+  // Each block's slots are fetched while the block before it runs.
+  static constexpr std::size_t kBlock = 16;
+  const auto first_block = [](std::span<const Request> rest) {
+    return rest.first(std::min(kBlock, rest.size()));
+  };
+  for (const Request& request : batch) {
+    if (request.db >= keys_.databases()) refuse_database(request.db);
+  }
+  keys_.prefetch(first_block(batch));
   while (!batch.empty()) {
-    const std::span<const Request> block = batch.first(std::min(kBlock, batch.size()));
+    const std::span<const Request> block = first_block(batch);
     batch = batch.subspan(block.size());
-    for (const Request& request : block) {
-      if (request.db >= keys_.databases()) refuse_database(request.db);
-    }
-    keys_.prefetch(block);
+    keys_.prefetch(first_block(batch));
     for (const Request& request : block) {
       events_.advance_to(request.time, Phase::Request);
       if (!request.has(Request::kUncounted)) ledger_.count(request.group, Count::Requests);
@@ -118,7 +123,7 @@ inline void Server::get(const Request& request) {
 void Server::refill(const Request& read) {
   Refills& refills = refills_[read.group];
   if (refills.delay == 0) {
-    write(read, make_room());
+    write(read, make_room(), /*just_missed=*/true);
     return;
   }
   refills.waiting.push_back(refill_for(read, read.time + refills.delay));
@@ -132,13 +137,15 @@ void Server::write_due_refill(Refills& refills) {
   if (!refills.waiting.empty()) events_.schedule(refills.timer, refills.waiting.front().time);
 }
 
-void Server::write(const Request& request, bool has_room) {
+void Server::write(const Request& request, bool has_room, bool just_missed) {
   std::uint32_t footprint = keys_.footprints().of(request);
   if (!has_room || !policy_->admit(keys_.footprints()[footprint])) {
     ledger_.count(request.group, Count::WritesRefused);
     return;
   }
-  const KeyRef key = request.has(Request::kAlsoReads) ? read(request) : find_live(request.db, request.key);
+  KeyRef key;
+  if (!just_missed)
+    key = request.has(Request::kAlsoReads) ? read(request) : find_live(request.db, request.key);
   if (request.has(key ? Request::kIfAbsent : Request::kIfPresent)) return;
 
   Millis deadline = request.deadline;

@@ -51,7 +51,7 @@ class Server {
   void get(const Request& request);
   void refill(const Request& read);
   void write_due_refill(Refills& refills);
-  void write(const Request& request, bool has_room);
+  void write(const Request& request, bool has_room, bool just_missed = false);
   void set_deadline(KeyRef key, Millis deadline);
   void expire(const Request& request);
   void rename(const Request& request);
