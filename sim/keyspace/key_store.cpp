@@ -41,9 +41,12 @@ KeyStore::Page KeyStore::blank_page(Key first, std::uint32_t depth) {
 
 KeyStore::Place KeyStore::insert(const Slot& slot) {
   while (true) {
-    Page& page = *page_of(slot.key);
-    Slot* place = first_not_below(page.slots + home(page, slot.key), slot.key);
-    Slot* gap = place;
+    const Entry& entry = directory_[slot.key >> directory_shift_];
+    Page& page = *entry.page;
+    Slot* place = first_not_below(entry.slots + home(entry, slot.key), slot.key);
+    // The gap is usually near, and a branch for each slot would often be mispredicted.
+    Slot* gap = place + (place->empty() ? 0 : 1);
+    gap += gap->empty() ? 0 : 1;
     while (!gap->empty()) ++gap;
     if (page.keys >= homes() / 4 * 3 || gap - place > kLongestShift ||
         gap == page.slots + slots_per_page() - 1) {
