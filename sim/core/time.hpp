@@ -32,7 +32,7 @@ inline Time from_seconds(double seconds) { return std::llround(seconds * kSecond
 constexpr Time stale_from(Millis deadline) { return from_millis(deadline + 1); }
 
 constexpr Millis deadline_after(Time now, Millis ttl) {
-  return std::min(to_millis(now) + std::min(ttl, kLastDeadline), kLastDeadline);
+  return std::min(to_millis(now) + ttl, kLastDeadline);
 }
 
 }  // namespace ttlsim

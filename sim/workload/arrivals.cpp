@@ -13,6 +13,12 @@ Time next_start(const RateTerm& term, Time time) {
   return term.first + (std::max<Time>(time - term.first, 0) + term.period - 1) / term.period * term.period;
 }
 
+/// A cycle's requests are drawn at its peak rate, and kept in proportion to the current one.
+bool survives_thinning(const RateTerm& cycle, Time time, double chance) {
+  const double turn = to_seconds(time - cycle.first) / to_seconds(cycle.period);
+  return chance * (1 + cycle.swing) < 1 + cycle.swing * std::cos(2 * std::numbers::pi * turn);
+}
+
 }  // namespace
 
 double RateTerm::settled_rate() const {
@@ -64,15 +70,15 @@ Arrivals::Arrivals(const RateTerm& term, Time start, Time stop, Seed seed)
   } else {
     enter_stretch();
   }
-  draw_ahead();
 }
 
-void Arrivals::draw_ahead() {
-  for (Time& time : ahead_) {
-    if (time_ != kNever) term_.form == Shape::Batches ? advance_batch() : advance_poisson();
-    time = time_;
+std::size_t Arrivals::next(std::span<Time> times) {
+  std::size_t count = 0;
+  while (count < times.size() && time_ != kNever) {
+    const std::span<Time> room = times.subspan(count);
+    count += term_.form == Shape::Batches ? take_from_batch(room) : draw_in_stretch(room);
   }
-  next_ = 0;
+  return count;
 }
 
 void Arrivals::enter_stretch() {
@@ -92,32 +98,41 @@ void Arrivals::enter_stretch() {
   mean_gap_ = rate > 0 ? kSecond / rate : std::numeric_limits<double>::infinity();
 }
 
-void Arrivals::advance_poisson() {
-  while (true) {
-    const double gap = mean_gap_ * boost::random::exponential_distribution<>{}(random_) + 0.5;
-    if (gap < static_cast<double>(stretch_end_ - time_)) {
-      time_ += static_cast<Time>(gap);
-      if (term_.form != Shape::Cycle) return;
-      // Thinning: requests are drawn at the peak rate, and kept in proportion to the current one.
-      const double turn = to_seconds(time_ - term_.first) / to_seconds(term_.period);
-      if (random_.unit() * (1 + term_.swing) < 1 + term_.swing * std::cos(2 * std::numbers::pi * turn))
-        return;
-    } else if (stretch_end_ >= stop_) {
-      time_ = kNever;
-      return;
-    } else {
-      // A Poisson process has no memory, so it can start afresh where the rate changes.
-      time_ = stretch_end_;
-      enter_stretch();
-    }
+std::size_t Arrivals::draw_in_stretch(std::span<Time> times) {
+  // Copies stay in registers, where members would be read again after each store to `times`.
+  Random random = random_;
+  Time time = time_;
+  const Time end = stretch_end_;
+  const bool thins = term_.form == Shape::Cycle;
+  std::size_t count = 0;
+  while (count < times.size()) {
+    const double gap = mean_gap_ * boost::random::exponential_distribution<>{}(random) + 0.5;
+    if (!(gap < static_cast<double>(end - time))) break;
+    time += static_cast<Time>(gap);
+    if (!thins || survives_thinning(term_, time, random.unit())) times[count++] = time;
   }
+  random_ = random;
+  time_ = time;
+  if (count == times.size()) return count;
+  // A Poisson process has no memory, so it can start afresh where the rate changes.
+  time_ = end < stop_ ? end : kNever;
+  if (time_ != kNever) enter_stretch();
+  return count;
 }
 
-void Arrivals::advance_batch() {
-  if (--left_in_batch_ > 0) return;
-  left_in_batch_ = term_.amount;
-  time_ = next_start(term_, time_ + 1);
-  if (time_ >= stop_) time_ = kNever;
+std::size_t Arrivals::take_from_batch(std::span<Time> times) {
+  if (left_in_batch_ == 0) {
+    left_in_batch_ = static_cast<std::size_t>(term_.amount);
+    time_ = next_start(term_, time_ + 1);
+  }
+  if (time_ >= stop_) {
+    time_ = kNever;
+    return 0;
+  }
+  const std::size_t count = std::min(times.size(), left_in_batch_);
+  std::ranges::fill(times.first(count), time_);
+  left_in_batch_ -= count;
+  return count;
 }
 
 }  // namespace ttlsim

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <span>
 #include <vector>
 
 #include "core/random.hpp"
@@ -17,8 +17,8 @@ struct RateTerm {
   };
 
   Form form = Form::Steps;
-  std::vector<Step> steps =
-      {};             ///< Ascending, with a rate of 0 before the first. A constant rate is one step.
+  /// Ascending, with a rate of 0 before the first. A constant rate is one step.
+  std::vector<Step> steps = {};
   double amount = 0;  ///< A cycle's mean rate, a burst's rate, or a batch's count.
   double swing = 0;   ///< A cycle's amplitude, as a share of its mean.
   Time period = 0;
@@ -41,17 +41,13 @@ class Arrivals {
  public:
   Arrivals(const RateTerm& term, Time start, Time stop, Seed seed);
 
-  /// kNever after the last.
-  Time time() const { return ahead_[next_]; }
-  void advance() {
-    if (++next_ == ahead_.size()) draw_ahead();
-  }
+  /// Fills `times` unless the requests end first, and returns the count.
+  std::size_t next(std::span<Time> times);
 
  private:
-  void draw_ahead();
-  void advance_poisson();
   void enter_stretch();
-  void advance_batch();
+  std::size_t draw_in_stretch(std::span<Time> times);
+  std::size_t take_from_batch(std::span<Time> times);
 
   const RateTerm& term_;
   Time stop_;
@@ -60,10 +56,7 @@ class Arrivals {
   // The stretch of constant rate that `time_` is in.
   double mean_gap_ = 0;
   Time stretch_end_ = 0;
-  double left_in_batch_ = 0;
-  // Drawing in a tight loop lets the processor overlap the draws.
-  std::array<Time, 32> ahead_{};
-  std::size_t next_ = 0;
+  std::size_t left_in_batch_ = 0;
 };
 
 }  // namespace ttlsim

@@ -43,15 +43,13 @@ struct Family {
 
 constexpr auto kFamilies = std::to_array<Family>({
     {"multi exec discard watch unwatch select ping echo auth hello client info dbsize time command quit "
-     "reset eval "
-     "evalsha eval_ro evalsha_ro fcall fcall_ro script function publish subscribe unsubscribe psubscribe "
-     "punsubscribe",
+     "reset eval evalsha eval_ro evalsha_ro fcall fcall_ro script function publish subscribe unsubscribe "
+     "psubscribe punsubscribe",
      Syntax::NoKeys},
     {"flushdb", Syntax::Flush, Op::FlushDb},
     {"flushall", Syntax::Flush, Op::FlushAll},
     {"get ttl pttl expiretime pexpiretime type strlen getrange getbit hget hmget hgetall hexists hlen hkeys "
-     "hvals "
-     "hscan lrange lindex llen smembers sismember smismember scard srandmember sscan zrange zrevrange "
+     "hvals hscan lrange lindex llen smembers sismember smismember scard srandmember sscan zrange zrevrange "
      "zrangebyscore zrevrangebyscore zscore zcard zcount zrank zrevrank zscan",
      Syntax::FirstKey},
     {"mget exists touch", Syntax::EveryKey},

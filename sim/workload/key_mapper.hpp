@@ -32,7 +32,7 @@ class KeyMapper {
   }
   Key key(std::uint64_t id) const {
     const Key position = key_of(id + salt_);
-    if (names_ != nullptr) names_->try_emplace(position, std::to_string(id));
+    if (names_ != nullptr) record_name(position, id);
     return position;
   }
   /// The group of the longest prefix that matches.
@@ -44,6 +44,9 @@ class KeyMapper {
   }
 
  private:
+  [[gnu::cold]] void record_name(Key position, std::uint64_t id) const {
+    names_->try_emplace(position, std::to_string(id));
+  }
   std::vector<KeyPrefix> prefixes_;
   std::uint16_t other_group_;
   std::uint64_t salt_;

@@ -36,7 +36,9 @@ Popularity::Popularity(std::uint64_t keys, double exponent) : keys_{keys}, expon
   std::vector<double> weights;
   for (const RankBlock& block : rank_blocks(keys, 0)) {
     const double least = relative_weight(block.first, block.first + block.count - 1, exponent);
-    blocks_.push_back({block.first, block.count, to_threshold(least), to_threshold(1), blocks_.size()});
+    const auto index = static_cast<std::uint32_t>(blocks_.size());
+    blocks_.push_back({block.first, block.count, to_threshold(least)});
+    columns_.push_back({to_threshold(1), {index, index}});
     weights.push_back(static_cast<double>(block.count) * relative_weight(0, block.first, exponent));
   }
   build_aliases(std::move(weights));
@@ -52,14 +54,35 @@ void Popularity::build_aliases(std::vector<double> weights) {
     const std::size_t column = light.back();
     const std::size_t donor = heavy.back();
     light.pop_back();
-    blocks_[column].keep_below = to_threshold(weights[column]);
-    blocks_[column].alias = donor;
+    columns_[column].keep_below = to_threshold(weights[column]);
+    columns_[column].blocks[1] = static_cast<std::uint32_t>(donor);
     weights[donor] -= 1 - weights[column];
     if (weights[donor] < 1) {
       heavy.pop_back();
       light.push_back(donor);
     }
   }
+}
+
+void Popularity::draw(Random& random, std::span<std::uint64_t> ranks) const {
+  if (blocks_.empty()) {
+    for (std::uint64_t& rank : ranks) rank = random.below(keys_);
+    return;
+  }
+  Random in_registers = random;
+  const std::span columns{columns_};
+  for (auto rank = ranks.begin(); rank != ranks.end();) {
+    // Scaling a draw leaves its low bits as a second uniform number.
+    const UInt128 across = UInt128{in_registers()} * columns.size();
+    const Column& column = columns[static_cast<std::size_t>(across >> 64)];
+    const Block& block =
+        blocks_[column.blocks[static_cast<std::uint64_t>(across) < column.keep_below ? 0 : 1]];
+    const UInt128 offset = UInt128{in_registers()} * block.count;
+    *rank = block.first + static_cast<std::uint64_t>(offset >> 64);
+    const auto chance = static_cast<std::uint64_t>(offset);
+    if (chance <= block.accept_up_to || accepts(block, *rank, chance)) ++rank;
+  }
+  random = in_registers;
 }
 
 bool Popularity::accepts(const Block& block, std::uint64_t rank, std::uint64_t chance) const {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/random.hpp"
@@ -26,28 +28,17 @@ class Popularity {
  public:
   Popularity(std::uint64_t keys, double exponent);
 
-  std::uint64_t draw(Random& random) const {
-    if (blocks_.empty()) return random.below(keys_);
-    while (true) {
-      // Scaling a draw leaves its low bits as a second uniform number.
-      const UInt128 column = UInt128{random()} * blocks_.size();
-      const auto index = static_cast<std::size_t>(column >> 64);
-      const std::size_t aliased = static_cast<std::uint64_t>(column) >= blocks_[index].keep_below ? 1 : 0;
-      const Block& block = blocks_[index + aliased * (blocks_[index].alias - index)];
-      const UInt128 offset = UInt128{random()} * block.count;
-      const std::uint64_t rank = block.first + static_cast<std::uint64_t>(offset >> 64);
-      const auto chance = static_cast<std::uint64_t>(offset);
-      if (chance <= block.accept_up_to || accepts(block, rank, chance)) return rank;
-    }
-  }
+  void draw(Random& random, std::span<std::uint64_t> ranks) const;
 
  private:
   struct Block {
     std::uint64_t first;
     std::uint64_t count;
     std::uint64_t accept_up_to;
+  };
+  struct Column {
     std::uint64_t keep_below;
-    std::size_t alias;
+    std::array<std::uint32_t, 2> blocks;  ///< Its own, and its alias.
   };
 
   bool accepts(const Block& block, std::uint64_t rank, std::uint64_t chance) const;
@@ -56,6 +47,7 @@ class Popularity {
   std::uint64_t keys_;
   double exponent_;
   std::vector<Block> blocks_;
+  std::vector<Column> columns_;
 };
 
 }  // namespace ttlsim

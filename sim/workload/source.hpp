@@ -15,6 +15,9 @@ using KeyNames = std::unordered_map<Key, std::string>;
 /// Requests in order of time. They never depend on what a server did with earlier ones.
 class Source {
  public:
+  /// A batch of this size stays in the processor's first cache.
+  static constexpr std::size_t kBatch = 512;
+
   Source() = default;
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;

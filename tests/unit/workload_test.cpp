@@ -26,7 +26,9 @@ TEST(Popularity, FollowsZipfsLawAtAnyExponent) {
     Random random{Seed{1, 1}};
     const Popularity popularity{kKeys, exponent};
     std::vector<double> counts(kKeys);
-    for (int i = 0; i < kDraws; ++i) ++counts.at(popularity.draw(random));
+    std::vector<std::uint64_t> ranks(kDraws);
+    popularity.draw(random, ranks);
+    for (const std::uint64_t rank : ranks) ++counts.at(rank);
     double total = 0;
     for (std::size_t rank = 1; rank <= kKeys; ++rank) total += std::pow(rank, -exponent);
     double chi_squared = 0;

@@ -1,0 +1,52 @@
+#include "workload/request_maker.hpp"
+
+namespace ttlsim {
+
+RequestMaker::RequestMaker(const Group& group, std::size_t index, Op op, Seed group_seed,
+                           std::string_view purpose)
+    : group_{group},
+      salt_{(group_seed / "positions").value()},
+      ttls_{group_seed / purpose / "ttl"},
+      sizes_{group_seed / purpose / "size"} {
+  blank_.op = op;
+  blank_.group = static_cast<std::uint16_t>(index);
+  blank_.db = group.db;
+  blank_.key_size = group.key_size;
+  if (op == Op::Get && group.set_on_miss) blank_.flags |= Request::kSetOnMiss;
+  if (op == Op::Get && group.refresh_on_hit) blank_.flags |= Request::kRefreshOnHit;
+  const bool writes = op == Op::Set || blank_.flags != 0;
+  // What never varies is worked out once.
+  if (writes) fixed_ttl_ = group.ttl.fixed();
+  draws_ttl_ = writes && !fixed_ttl_;
+  draws_size_ = writes && group.value_size.form != Distribution::Form::Fixed;
+  if (!draws_size_) blank_.value_size = static_cast<std::uint32_t>(group.value_size.a);
+}
+
+void RequestMaker::make(std::span<Request> requests, std::span<const Time> times,
+                        std::span<const std::uint64_t> numbers) {
+  const std::optional<Millis> ttl = fixed_ttl_;
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    const Time time = times[i];
+    requests[i] = blank_;
+    requests[i].time = time;
+    requests[i].key = key(numbers[i]);
+    if (ttl) requests[i].deadline = deadline_after(time, *ttl);
+  }
+  if (draws_ttl_) {
+    for (Request& request : requests) group_.ttl.apply(request, ttls_);
+  }
+  if (draws_size_) {
+    for (Request& request : requests) {
+      const double size = group_.value_size.draw(request.time, sizes_);
+      request.value_size = static_cast<std::uint32_t>(std::min(size + 0.5, kLargestValue));
+    }
+  }
+}
+
+Request RequestMaker::make(Time time, std::uint64_t number) {
+  Request request;
+  make({&request, 1}, {&time, 1}, {&number, 1});
+  return request;
+}
+
+}  // namespace ttlsim
