@@ -15,7 +15,6 @@ std::uint64_t reverse_bits(std::uint64_t bits) {
 Buckets::Buckets(const Keyspace& keys, std::uint16_t db, Table table)
     : database_{*keys.database(db)},
       shape_{table == Table::Main ? database_.tables.main() : database_.tables.ttl()},
-
       with_lasting_{table == Table::Main && database_.lasting.size() > 0},
       bits_{shape_.bits()},
       within_{kNoKey >> bits_} {}
@@ -33,9 +32,9 @@ void Buckets::gather(Key position, std::vector<KeyRef>& into) const {
     into.push_back(key);
     return true;
   };
-  database_.expiring.for_each(position & ~within_, position | within_, append);
+  database_.expiring.for_each<1>(position & ~within_, position | within_, append);
   if (!with_lasting_) return;
-  database_.lasting.for_each(position & ~within_, position | within_, append);
+  database_.lasting.for_each<1>(position & ~within_, position | within_, append);
   // The order within a bucket must not favour either store.
   std::sort(into.begin() + before, into.end(), [](KeyRef a, KeyRef b) { return a->key < b->key; });
 }

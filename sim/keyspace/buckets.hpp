@@ -44,7 +44,6 @@ class Buckets {
  private:
   const Database& database_;
   const TableShape& shape_;
-
   bool with_lasting_;
   int bits_;
   Key within_;  ///< The bits of a position that do not choose the bucket.

@@ -12,7 +12,9 @@ namespace {
 constexpr int kFewestHomeBits = 3;
 constexpr int kMostHomeBits = 12;
 constexpr std::size_t kSpill = 64;  // Slots past the last home. The last of them always stays empty.
-constexpr std::size_t kMostSlots = (std::size_t{1} << kMostHomeBits) + kSpill;
+constexpr std::size_t kPadding =
+    KeyStore::kLongStride;  // More empty ones, for a stride that runs past the end.
+constexpr std::size_t kMostSlots = (std::size_t{1} << kMostHomeBits) + kSpill + kPadding;
 constexpr std::ptrdiff_t kLongestShift = 400;
 constexpr std::uint32_t kDeepestPage = 26;
 
@@ -30,7 +32,7 @@ std::size_t KeyStore::slots_per_page() const { return homes() + kSpill; }
 
 KeyStore::Page KeyStore::blank_page(Key first, std::uint32_t depth) {
   auto* slots = static_cast<Slot*>(pool_.take());
-  std::uninitialized_fill_n(slots, slots_per_page(), Slot{});
+  std::uninitialized_fill_n(slots, slots_per_page() + kPadding, Slot{});
   return {slots,
           tagged_ ? reinterpret_cast<std::uint32_t*>(slots + kMostSlots) : nullptr,
           first,
@@ -92,17 +94,19 @@ KeyStore::Place KeyStore::random_key(Random& random) const {
 void KeyStore::move_keys(const Page& from, std::size_t slots) {
   Page* to = nullptr;
   std::size_t next = 0;
-  for (std::size_t i = 0; i < slots; ++i) {
-    const Slot& slot = from.slots[i];
-    if (slot.empty()) continue;
-    if (Page* page = page_of(slot.key); page != to) {
-      to = page;
-      for (next = home(*to, slot.key); !to->slots[next].empty();) ++next;
+  for (std::size_t start = 0; start < slots; start += kLongStride) {
+    for (unsigned left = filled<kLongStride>(from.slots + start); left != 0; left &= left - 1) {
+      const std::size_t i = start + std::countr_zero(left);
+      const Slot& slot = from.slots[i];
+      if (Page* page = page_of(slot.key); page != to) {
+        to = page;
+        for (next = home(*to, slot.key); !to->slots[next].empty();) ++next;
+      }
+      next = std::max(next, home(*to, slot.key));
+      if (tagged_) to->tags[next] = from.tags[i];
+      to->slots[next++] = slot;
+      ++to->keys;
     }
-    next = std::max(next, home(*to, slot.key));
-    if (tagged_) to->tags[next] = from.tags[i];
-    to->slots[next++] = slot;
-    ++to->keys;
   }
   pool_.give_back(from.slots);
 }

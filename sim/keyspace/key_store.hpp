@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -64,7 +65,7 @@ class KeyStore {
     const Entry& entry = directory_[key >> directory_shift_];
     const std::size_t index = home(entry, key);
     prefetch_line(entry.slots + index);
-    prefetch_line(entry.slots + index + 3);
+    prefetch_line(entry.slots + index + 4);
     if (tagged_) prefetch_line(entry.page->tags + index);
   }
 
@@ -75,17 +76,25 @@ class KeyStore {
   /// A uniform draw. The store must not be empty.
   Place random_key(Random& random) const;
 
+  /// How many slots a long walk reads at once. Whether a slot is empty is a coin toss, so a branch for each
+  /// would often be mispredicted.
+  static constexpr int kLongStride = 16;
+
   /// Calls `visit(place)` on the keys from `first` to `last` inclusive, in order, while it returns true.
   /// It must not insert or erase.
-  template <typename Visit>
+  template <int kStride = kLongStride, typename Visit>
   void for_each(Key first, Key last, Visit visit) const {
     while (true) {
       Page* page = page_of(first);
       const Key stop = std::min(last, page->first | (kNoKey >> page->depth));
       const Slot* last_home = page->slots + home(*page, stop);
-      for (Slot* slot = page->slots + home(*page, first); slot <= last_home || !slot->empty(); ++slot) {
-        if (slot->empty() || slot->key < first) continue;
-        if (slot->key > last || !visit(Place{page, slot})) return;
+      for (Slot* slots = page->slots + home(*page, first); slots <= last_home || !slots->empty();
+           slots += kStride) {
+        for (unsigned left = filled<kStride>(slots); left != 0; left &= left - 1) {
+          Slot* slot = slots + std::countr_zero(left);
+          if (slot->key < first) continue;
+          if (slot->key > last || !visit(Place{page, slot})) return;
+        }
       }
       if (stop == last) return;
       first = stop + 1;
@@ -108,6 +117,13 @@ class KeyStore {
             static_cast<int>(slot[2].key < key);
     while (slot->key < key) ++slot;
     return slot;
+  }
+  /// A bit for each of the next slots that holds a key.
+  template <int kCount>
+  static unsigned filled(const Slot* slots) {
+    unsigned bits = 0;
+    for (int i = kCount - 1; i >= 0; --i) bits = 2 * bits + (slots[i].empty() ? 0 : 1);
+    return bits;
   }
   std::size_t homes() const { return std::size_t{1} << (64 - home_shift_); }
   std::size_t slots_per_page() const;

@@ -46,7 +46,16 @@ void Keyspace::create_database(std::uint16_t db) {
 }
 
 void Keyspace::prefetch(std::span<const Request> requests) const {
-  for (const Request& request : requests) prefetch(request.db, request.key);
+  if (used_.size() == 1) {
+    // The shorter the loop, the more misses the processor has under way at once.
+    const Database& only = *databases_[used_.front()];
+    for (const KeyStore* store : {&only.expiring, &only.lasting}) {
+      if (store->size() == 0) continue;
+      for (const Request& request : requests) store->prefetch(request.key);
+    }
+  } else {
+    for (const Request& request : requests) prefetch(request.db, request.key);
+  }
   if (own_deadlines_ == nullptr) return;
   for (const Request& request : requests) {
     if (const KeyRef key = find(request.db, request.key)) own_deadlines_->prefetch(key);

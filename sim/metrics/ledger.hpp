@@ -41,8 +41,10 @@ class Ledger {
  public:
   Ledger(EventQueue& events, std::size_t groups, Time warmup, std::optional<Time> sample_every);
 
-  void count(std::size_t group, Count what) { ++groups_[group].counts[what]; }
-  void add_keys(std::size_t group, std::int64_t keys, std::int64_t ttl_keys, std::int64_t bytes) {
+  Counts& counts(std::size_t group) { return groups_[group].counts; }
+  void count(std::size_t group, Count what) { ++counts(group)[what]; }
+  [[gnu::always_inline]] void add_keys(std::size_t group, std::int64_t keys, std::int64_t ttl_keys,
+                                       std::int64_t bytes) {
     const Time at = into_window();
     groups_[group].keys.add(keys, at);
     groups_[group].ttl_keys.add(ttl_keys, at);
