@@ -12,15 +12,9 @@ namespace {
 
 std::string read_through(const Scenario& scenario) {
   const std::unique_ptr<Source> source = scenario.open(1, nullptr);
-  std::vector<Request> batch(512);
+  std::vector<Request> batch(Source::kBatch);
   double requests = 0;
-  while (const std::size_t count = source->next(batch)) {
-    requests += static_cast<double>(count);
-    const std::uint16_t db = std::ranges::max(std::span{batch}.first(count), {}, &Request::db).db;
-    if (db >= scenario.databases())
-      refuse("the trace uses database {}, but the chosen policies have only {}; see settings.databases", db,
-             scenario.databases());
-  }
+  while (const std::size_t count = source->next(batch)) requests += static_cast<double>(count);
   if (source->end() <= scenario.warmup) {
     refuse("warmup: it must be shorter than the trace, which lasts {}",
            show_seconds(to_seconds(source->end())));

@@ -21,6 +21,10 @@ std::string_view without_bom(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 
+/// redis.conf writes a setting's name with dashes, and we write it with underscores.
+std::string with_dashes(std::string name);
+std::string with_underscores(std::string name);
+
 /// Text with control characters made visible, so that it cannot drive a terminal.
 std::string printable(std::string_view text);
 /// A user's text for a message: in quotes, printable, and cut if long.

@@ -54,4 +54,8 @@ Fields server_settings(const std::string& default_layout) {
   return layout_settings(default_layout) + databases + Fields{maxmemory_setting()} + eviction_settings();
 }
 
+std::size_t databases_of(const Settings& settings) {
+  return static_cast<std::size_t>(settings.number_or("databases", 1));
+}
+
 }  // namespace ttlsim

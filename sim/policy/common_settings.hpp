@@ -28,6 +28,8 @@ Field maxmemory_setting();
 /// What every model of a Redis-like server has: layout, databases and maxmemory.
 Fields server_settings(const std::string& default_layout);
 
+/// A design without numbered databases has one.
+std::size_t databases_of(const Settings& settings);
 inline constexpr std::size_t kMostDatabases = 1024;
 
 }  // namespace ttlsim

@@ -134,11 +134,11 @@ void check_reach(const Json& settings, bool from_command_line, const std::vector
 
 }  // namespace
 
-Json with_underscores(const Json& settings, const std::string& path) {
+Json with_our_names(const Json& settings, const std::string& path) {
   if (!settings.is_object()) return settings;
   Json renamed = Json::object();
   for (const auto& [typed, value] : settings.items()) {
-    const std::string name = join(split(typed, '-'), "_");
+    const std::string name = with_underscores(typed);
     if (renamed.contains(name))
       refuse("{}: this setting is given twice (a duplicate); keep one", Node::child_path(path, name));
     renamed[name] = value;

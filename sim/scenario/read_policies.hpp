@@ -6,7 +6,7 @@
 namespace ttlsim {
 
 /// Settings with underscores for dashes. Anything that is not an object is returned as it is.
-Json with_underscores(const Json& settings, const std::string& path);
+Json with_our_names(const Json& settings, const std::string& path);
 
 /// Chooses the policies of a validated document and gives each its settings. From the strongest:
 /// `overrides`, the policy object, the document's `settings`, the model's defaults. `wanted` is what

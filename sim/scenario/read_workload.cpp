@@ -3,7 +3,7 @@
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
-#include "core/units.hpp"
+#include "policy/common_settings.hpp"
 
 namespace ttlsim {
 namespace {
@@ -127,7 +127,7 @@ void check_group(const Node& node, const Group& group, const Scenario& scenario)
   check_population(node, group);
   if (group.preload_steady) check_steady_preload(node, group);
   for (const PolicyChoice& policy : scenario.policies) {
-    const double databases = policy.settings.number_or("databases", 1);
+    const std::size_t databases = databases_of(policy.settings);
     if (group.db < databases) continue;
     node["db"].reject(policy.settings.has("databases")
                           ? fmt::format("{} has {} databases, from 0; raise settings.databases",

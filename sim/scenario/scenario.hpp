@@ -34,8 +34,6 @@ struct Scenario {
   std::vector<PolicyChoice> policies;
   std::vector<std::string> notes;  ///< What the user should know about how it was read.
 
-  /// How many databases every one of the policies has.
-  std::size_t databases() const;
   /// The requests of one replicate. The scenario must outlive them; `names` may be null.
   std::unique_ptr<Source> open(std::size_t replicate, KeyNames* names) const;
 };

@@ -96,7 +96,7 @@ Resolved resolve_in(Json& document, const Overrides& overrides) {
   for (const auto& [path, text] : overrides.assignments) {
     const Json value = parse_json_or_text(text);
     if (path == "settings" && value.is_object()) {
-      settings.update(with_underscores(value, path));
+      settings.update(with_our_names(value, path));
     } else if (path.starts_with(kSettingsPrefix)) {
       settings[path.substr(kSettingsPrefix.size())] = value;
     } else if (find_named(form_named("settings").fields, path) != nullptr) {
@@ -106,10 +106,9 @@ Resolved resolve_in(Json& document, const Overrides& overrides) {
     }
   }
   anchor_trace_path(document, std::filesystem::current_path());
-  if (document.contains("settings"))
-    document["settings"] = with_underscores(document["settings"], "settings");
+  if (document.contains("settings")) document["settings"] = with_our_names(document["settings"], "settings");
   if (document.contains("policies") && document["policies"].is_array()) {
-    for (Json& policy : document["policies"]) policy = with_underscores(policy, "policies");
+    for (Json& policy : document["policies"]) policy = with_our_names(policy, "policies");
   }
 
   Readings readings;
@@ -144,7 +143,7 @@ Assignment Assignment::parse(const std::string& text, std::string_view option) {
     refuse("{} {}: write a dotted path, an equals sign and a value, like settings.hz=50", option,
            quote(text));
   }
-  return {path.starts_with(kSettingsPrefix) ? join(split(path, '-'), "_") : path, text.substr(equals + 1)};
+  return {path.starts_with(kSettingsPrefix) ? with_underscores(path) : path, text.substr(equals + 1)};
 }
 
 struct ScenarioFile::Contents {

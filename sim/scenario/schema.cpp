@@ -52,7 +52,7 @@ Json object_schema(const Form& form) {
   for (const Field& field : form.fields) {
     schema["properties"][field.name] = field_schema(field);
     if (form.name == "settings" || form.name == "policy") {
-      schema["properties"][join(split(field.name, '_'), "-")] = field_schema(field);
+      schema["properties"][with_dashes(field.name)] = field_schema(field);
     }
   }
   if (!form.required.empty()) schema["required"] = form.required;

@@ -15,7 +15,7 @@ KeyspaceOptions keyspace_options(const Model& model, const Settings& settings) {
   if (!model.ticks_tables) {
     options.own_layout.tables.shrinks_on_delete = options.counted_layout.tables.shrinks_on_delete = true;
   }
-  options.databases = static_cast<std::size_t>(settings.number_or("databases", 1));
+  options.databases = databases_of(settings);
   options.index_bytes_per_ttl_key = model.index_bytes_per_ttl_key;
   if (Evictor::wanted(settings))
     options.memory_limit = settings.integer("maxmemory") - settings.integer("base_memory");

@@ -1,7 +1,5 @@
 #include "server/server.hpp"
 
-#include "core/error.hpp"
-
 namespace ttlsim {
 namespace {
 
@@ -23,9 +21,7 @@ void Server::play(std::span<const Request> batch) {
   const auto first_block = [](std::span<const Request> rest) {
     return rest.first(std::min(kBlock, rest.size()));
   };
-  for (const Request& request : batch) {
-    if (request.db >= keys_.databases()) refuse_database(request.db);
-  }
+
   keys_.prefetch(first_block(batch));
   while (!batch.empty()) {
     const std::span<const Request> block = first_block(batch);
@@ -37,11 +33,6 @@ void Server::play(std::span<const Request> batch) {
       execute(request);
     }
   }
-}
-
-void Server::refuse_database(std::uint16_t db) const {
-  refuse("the trace uses database {}, but {} has only {}; {}", db, model_.name, keys_.databases(),
-         settings_.has("databases") ? "raise settings.databases" : "leave that policy out");
 }
 
 Results Server::finish(Time end) {
@@ -96,15 +87,16 @@ void Server::remove_leftover(std::uint16_t db, Key key) {
 }
 
 [[gnu::always_inline]] inline KeyRef Server::read(const Request& request) {
-  ledger_.count(request.group, Count::Reads);
+  Counts& counts = ledger_.counts(request.group);
+  ++counts[Count::Reads];
   const KeyRef key = keys_.find(request.db, request.key);
   if (key && !keys_.is_expired(key)) {
-    ledger_.count(request.group, Count::Hits);
+    ++counts[Count::Hits];
     keys_.hit(key);
     return key;
   }
   keys_.miss(request, static_cast<bool>(key));
-  if (key && keys_.is_stale(key)) ledger_.count(request.group, Count::StaleReads);
+  if (key && keys_.is_stale(key)) ++counts[Count::StaleReads];
   if (key && lazy_) keys_.remove(key, Cause::Lazy);
   return {};
 }

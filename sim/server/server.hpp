@@ -26,7 +26,7 @@ class Server {
  public:
   Server(const Model& model, Settings settings, const RunOptions& options);
 
-  /// Requests must come in order of time.
+  /// Requests must come in order of time, and use only databases that the server has.
   void play(std::span<const Request> batch);
   void idle_until(Time time) { events_.advance_to(time, Phase::Request); }
   /// Runs the clock on to `end` and closes the books.
@@ -42,7 +42,6 @@ class Server {
     std::deque<Request> waiting;
   };
 
-  [[noreturn, gnu::cold]] void refuse_database(std::uint16_t db) const;
   void execute(const Request& request);
   void execute_other(const Request& request);
   KeyRef find_live(std::uint16_t db, Key key);

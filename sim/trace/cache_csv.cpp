@@ -1,6 +1,7 @@
 // Twitter's and Meta's cache traces, which differ only in how their columns are found.
 
 #include "trace/csv_table.hpp"
+#include "trace/operations.hpp"
 #include "trace/second_spreader.hpp"
 
 namespace ttlsim {
@@ -38,24 +39,48 @@ class CacheCsvReader final : public SecondSpreader {
   static constexpr std::uint32_t kLargestSize = 1U << 29;
   static constexpr std::uint32_t kMostRepeats = 1'000'000;
 
+  struct Row {
+    Record record;
+    std::uint32_t repeats;
+  };
+
   std::string where() const override { return table_.where(); }
 
-  void read_rows() override {
+  std::int64_t count_second() override {
+    rows_.clear();
+    next_row_ = 0;
+    std::int64_t requests = 0;
+    if (!offered_) offered_ = next_known_row();
+    for (; offered_ && joins_second(second_of_row_, requests + offered_->repeats);
+         offered_ = next_known_row()) {
+      requests += rows_.emplace_back(*offered_).repeats;
+    }
+    return requests;
+  }
+
+  void play(std::span<Request> batch, Ticks ticks) override {
+    for (Request& request : batch) {
+      Row& row = rows_[next_row_];
+      request = row.record.at(ticks.next());
+      if (--row.repeats == 0) ++next_row_;
+    }
+  }
+
+  std::optional<Row> next_known_row() {
     while (table_.next()) {
-      const std::int64_t second =
+      second_of_row_ =
           table_.has(CsvTable::kTime) ? table_.number(CsvTable::kTime, 0, kAnyNumber) : rows_read_++ / 16;
       Row row = read_row();
-      const Operation* operation = find_operation(table_.text(CsvTable::kOperation));
-      if (operation == nullptr) {
-        context_.oddities.add(fmt::format("rows with the unknown operation {}, passed over",
-                                          quote(table_.text(CsvTable::kOperation))));
-        continue;
+      if (const Operation* operation = find_operation(table_.text(CsvTable::kOperation))) {
+        row.record.op = operation->op;
+        row.record.flags = operation->flags;
+        if (operation->op == Op::Set && !table_.has(CsvTable::kTtl)) row.record.flags |= Request::kUnknownTtl;
+        return row;
       }
-      row.op = operation->op;
-      row.flags = operation->flags;
-      if (row.op == Op::Set && !table_.has(CsvTable::kTtl)) row.flags |= Request::kUnknownTtl;
-      if (!add(second, row)) return;
+      context_.oddities.add(fmt::format("rows with the unknown operation {}, passed over",
+                                        quote(table_.text(CsvTable::kOperation))));
     }
+    return std::nullopt;
   }
 
   Row read_row() const {
@@ -69,18 +94,22 @@ class CacheCsvReader final : public SecondSpreader {
                                  std::size_t absent) {
       return table_.has(column) ? table_.number(column, least, most) : static_cast<std::uint32_t>(absent);
     };
-    return {.key = context_.keys.key(key),
-            .key_size = optional(CsvTable::kKeySize, 0, kLargestSize, key.size()),
-            .value_size = table_.number(CsvTable::kValueSize, 0, kLargestSize),
-            .ttl = optional(CsvTable::kTtl, 0, kAnyNumber, 0),
-            .repeats = optional(CsvTable::kRepeats, 1, kMostRepeats, 1),
-            .group = context_.keys.group(key),
-            .flags = 0,
-            .op = Op::Get};
+    return {{.key = context_.keys.key(key),
+             .key_size = optional(CsvTable::kKeySize, 0, kLargestSize, key.size()),
+             .value_size = table_.number(CsvTable::kValueSize, 0, kLargestSize),
+             .ttl = optional(CsvTable::kTtl, 0, kAnyNumber, 0),
+             .group = context_.keys.group(key),
+             .flags = 0,
+             .op = Op::Get},
+            optional(CsvTable::kRepeats, 1, kMostRepeats, 1)};
   }
 
   CsvTable table_;
   std::int64_t rows_read_ = 0;
+  std::int64_t second_of_row_ = 0;
+  std::optional<Row> offered_;
+  std::vector<Row> rows_;  ///< Of the second that is being played.
+  std::size_t next_row_ = 0;
 };
 
 }  // namespace

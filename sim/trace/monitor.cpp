@@ -69,12 +69,23 @@ class MonitorReader final : public TraceReader {
     }
     set_clock(line->microseconds);
     command_.db = line->db;
+    const std::size_t before = requests_.size();
     try {
       translate_command(words_, command_, context_.keys, requests_);
     } catch (const BadCommand&) {
       context_.oddities.add(
           fmt::format("{} commands that were not understood, passed over", quote(words_.front())));
     }
+    if (requests_.size() > before) check_database();
+  }
+
+  void check_database() const {
+    const Replay& replay = context_.replay;
+    if (command_.db < replay.databases || command_.time >= replay.duration.value_or(kNever)) return;
+    refuse(
+        "{}: it uses database {}, but a chosen policy has only {}; raise settings.databases, or leave that "
+        "policy out",
+        lines_.where(), command_.db, replay.databases);
   }
 
   /// A capture may start with a prompt or a title, and end with what the terminal printed.
@@ -93,7 +104,7 @@ class MonitorReader final : public TraceReader {
   void set_clock(std::int64_t microseconds) {
     if (!first_stamp_) {
       first_stamp_ = microseconds;
-      command_.epoch = context_.epoch.value_or(microseconds / 1000);
+      command_.epoch = context_.replay.epoch.value_or(microseconds / 1000);
     }
     const std::int64_t step = microseconds - *first_stamp_ - command_.time / kMicrosecond;
     if (const char* problem = implausible_step(static_cast<double>(step) / 1e6, command_.time)) {

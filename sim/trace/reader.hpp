@@ -24,10 +24,10 @@ class Oddities {
 /// What every format's reader is given.
 struct ReaderContext {
   const Trace& trace;
+  Replay replay;
   ByteStream& bytes;
   const KeyMapper& keys;
   Oddities& oddities;
-  std::optional<Millis> epoch;
 };
 
 /// One trace format, as requests on the run's clock.

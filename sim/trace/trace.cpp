@@ -49,15 +49,14 @@ class UnwrittenReads {
 
 class TraceSource final : public Source {
  public:
-  TraceSource(const Trace& trace, std::optional<Time> duration, std::optional<Millis> epoch, Seed seed,
-              KeyNames* names)
+  TraceSource(const Trace& trace, const Replay& replay, Seed seed, KeyNames* names)
       : trace_{trace},
-        duration_{duration},
+        duration_{replay.duration},
         bytes_{trace.path},
         keys_{trace.prefixes, trace.other_group, seed, names},
         ttls_{seed / "trace" / "ttl"},
         fixed_ttl_{trace.ttl ? trace.ttl->fixed() : std::nullopt},
-        reader_{find_named(kFormats, trace.format)->open({trace, bytes_, keys_, oddities_, epoch})} {}
+        reader_{find_named(kFormats, trace.format)->open({trace, replay, bytes_, keys_, oddities_})} {}
 
   std::size_t next(std::span<Request> batch) override {
     if (cut_) return 0;
@@ -93,7 +92,7 @@ class TraceSource final : public Source {
     const Time played = cut_ ? end() : reader_->end();
     if (from_millis(longest_ttl_) > played) {
       notes.push_back(
-          fmt::format("{}: warning: the trace is shorter than its TTLs ({} against up to {}), so it shows "
+          fmt::format("warning: {}: the trace is shorter than its TTLs ({} against up to {}), so it shows "
                       "fewer stale keys than the real server holds",
                       bytes_.name(), show_seconds(to_seconds(played)),
                       show_seconds(to_seconds(from_millis(longest_ttl_)))));
@@ -149,9 +148,8 @@ std::uint64_t Trace::fingerprint() const {
   return hash;
 }
 
-std::unique_ptr<Source> trace_source(const Trace& trace, std::optional<Time> duration,
-                                     std::optional<Millis> epoch, Seed seed, KeyNames* names) {
-  return std::make_unique<TraceSource>(trace, duration, epoch, seed, names);
+std::unique_ptr<Source> trace_source(const Trace& trace, const Replay& replay, Seed seed, KeyNames* names) {
+  return std::make_unique<TraceSource>(trace, replay, seed, names);
 }
 
 }  // namespace ttlsim

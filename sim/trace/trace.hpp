@@ -25,10 +25,16 @@ struct Trace {
   std::uint64_t fingerprint() const;
 };
 
+/// What the rest of a scenario says about its trace.
+struct Replay {
+  std::optional<Time> duration = {};
+  std::optional<Millis> epoch = {};
+  std::size_t databases = 1;  ///< How many every one of the policies has.
+};
+
 std::vector<std::string> trace_formats();
 
 /// `trace` must outlive the source; `names` may be null.
-std::unique_ptr<Source> trace_source(const Trace& trace, std::optional<Time> duration,
-                                     std::optional<Millis> epoch, Seed seed, KeyNames* names);
+std::unique_ptr<Source> trace_source(const Trace& trace, const Replay& replay, Seed seed, KeyNames* names);
 
 }  // namespace ttlsim

@@ -37,7 +37,7 @@ void parse_trace(std::string_view text, const char* format, std::optional<double
   trace.format = format;
   trace.rate = rate;
   trace.ttl = Ttl{};
-  drain(*trace_source(trace, std::nullopt, std::nullopt, Seed{1, 1}, nullptr));
+  drain(*trace_source(trace, {.databases = 16}, Seed{1, 1}, nullptr));
 }
 
 void parse_scenario(std::string_view text, const Overrides& overrides = {}) {
