@@ -53,8 +53,7 @@ std::string binding_limit(const PolicyChoice& policy, const Figures& run) {
   if (run.value("batches_time_capped") > batches / 4) {
     return fmt::format(
                "the time cap binds: {} cycles ran out of time, so a higher hz would only cut the same time "
-               "into "
-               "smaller pieces.",
+               "into smaller pieces.",
                show_count(run.value("time_cap_count"))) +
            remedy(policy, {{"hz", "spread the deadlines with jitter"},
                            {"active_expire_effort", "raise active_expire_effort"},
@@ -63,8 +62,7 @@ std::string binding_limit(const PolicyChoice& policy, const Figures& run) {
   if (run.value("batches_repeated") < batches / 2) {
     return fmt::format(
                "the idle scan rate binds: most cycles stop after one batch, so {} keys a second are "
-               "examined, and "
-               "covering the {} with a TTL takes {}.",
+               "examined, and covering the {} with a TTL takes {}.",
                show_count(examined_rate), show_count(run.value("ttl_keys_mean")),
                examined_rate > 0 ? show_seconds(run.value("ttl_keys_mean") / examined_rate) : "for ever") +
            remedy(policy, {{"hz", "raise hz"},
@@ -74,8 +72,7 @@ std::string binding_limit(const PolicyChoice& policy, const Figures& run) {
   }
   return fmt::format(
              "the repeat threshold binds: cycles have time left, but stop at the first batch that is mostly "
-             "live, "
-             "after {} batches on average.",
+             "live, after {} batches on average.",
              show_count(batches / (batches - run.value("batches_repeated")))) +
          remedy(policy, {{"active_expire_effort", "raise active_expire_effort"},
                          {"repeat_threshold", "lower repeat_threshold"},

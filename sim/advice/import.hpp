@@ -6,7 +6,7 @@ namespace ttlsim {
 
 struct Imported {
   std::string scenario;
-  std::string report;  ///< INFO's figures beside the model's, and the assumptions.
+  std::string report;  ///< For people.
 };
 
 /// Solves for a steady workload under which the server's model shows what INFO shows.

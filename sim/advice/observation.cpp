@@ -118,8 +118,8 @@ void take_settings(const Info& info, const std::optional<ServerConfig>& config, 
   // INFO shows what is in force, which CONFIG SET or dynamic-hz may have moved from the file.
   const auto in_force = [&](const std::string& name, const Value& value) {
     if (seen.settings.contains(name) && seen.settings[name] != value) {
-      seen.notes.push_back(fmt::format("INFO and the configuration disagree on {}; INFO's value is used",
-                                       directive_name(name)));
+      seen.notes.push_back(
+          fmt::format("INFO and the configuration disagree on {}; INFO's value is used", with_dashes(name)));
     }
     seen.settings[name] = value;
   };
@@ -165,8 +165,7 @@ void take_rates(const std::vector<Info>& dumps, Observation& seen) {
   if (expired == 0) {
     refuse(
         "{}: no key expired in {}, so there is no expiry rate to solve for. Expiry is not the problem, or "
-        "the "
-        "dumps should be further apart",
+        "the dumps should be further apart",
         last.name(), seen.period);
   }
   seen.expiry_rate = expired / interval.seconds();
@@ -217,8 +216,7 @@ Observation observe(std::vector<Info> dumps, const std::optional<ServerConfig>& 
     if (!dump.databases().empty()) continue;
     refuse(
         "{}: there is no line like db0:keys=...: the server holds no keys, with a TTL or without, or the "
-        "dump "
-        "lacks its Keyspace section",
+        "dump lacks its Keyspace section",
         dump.name());
   }
   take_levels(dumps, seen);

@@ -5,8 +5,10 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "policy/registry.hpp"
+#include "study/parallel.hpp"
 #include "study/progress.hpp"
 #include "study/simulate.hpp"
+#include "study/size.hpp"
 
 namespace ttlsim {
 namespace {

@@ -5,7 +5,7 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "info/config.hpp"
-#include "report/table.hpp"
+#include "report/terminal.hpp"
 
 namespace ttlsim {
 namespace {
@@ -37,7 +37,7 @@ std::string instructions(const Tuning& tuning, const PolicyChoice& policy) {
   std::string commands;
   for (const char* knob : {"hz", "active_expire_effort"}) {
     if (!settings.has(knob)) continue;
-    const std::string line = fmt::format("{} {}\n", directive_name(knob), settings.integer(knob));
+    const std::string line = fmt::format("{} {}\n", with_dashes(knob), settings.integer(knob));
     conf += "  " + line;
     commands += "  CONFIG SET " + line;
   }
@@ -86,9 +86,8 @@ std::string ideal_verdict(const Figures& ideal, const std::vector<Requirement>& 
     return "Even ideal, which removes each key at its deadline, would fail " + join(failed, " and ") +
            ", so expiry is not the problem.";
   return "ideal, which removes each key at its deadline, would meet the requirements, so expiry is the "
-         "problem, but these "
-         "knobs do not reach that far. Relax a requirement, spread the deadlines, or give short-lived keys a "
-         "database of their own.";
+         "problem, but these knobs do not reach that far. Relax a requirement, spread the deadlines, or give "
+         "short-lived keys a database of their own.";
 }
 
 }  // namespace

@@ -103,7 +103,9 @@ std::size_t Arguments::jobs() const {
 }
 
 void print_notes(const std::vector<std::string>& notes) {
-  for (const std::string& note : notes) std::fputs(fmt::format("note: {}\n", note).c_str(), stderr);
+  for (const std::string& note : notes) {
+    std::fputs(fmt::format("{}{}\n", note.starts_with("warning: ") ? "" : "note: ", note).c_str(), stderr);
+  }
 }
 
 }  // namespace ttlsim

@@ -3,7 +3,7 @@
 #include "core/file.hpp"
 #include "core/text.hpp"
 #include "policy/registry.hpp"
-#include "report/table.hpp"
+#include "report/terminal.hpp"
 #include "scenario/grammar.hpp"
 
 namespace ttlsim {

@@ -5,7 +5,8 @@
 #include "core/file.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
-#include "study/study.hpp"
+#include "report/terminal.hpp"
+#include "study/runner.hpp"
 
 namespace ttlsim {
 namespace {
@@ -76,21 +77,20 @@ int run_or_sweep(const Arguments& arguments, bool sweeping) {
   return 0;
 }
 
+/// The options that run and sweep share, between each command's own.
+std::vector<Option> study_options(std::vector<Option> options, const Option& last) {
+  options.insert(options.end(), {kPolicyOption, kSetOption, kSeedOption, kReplicatesOption, kJobsOption,
+                                 kOutOption, kOverwriteOption, kCsvOption, last});
+  return options;
+}
+
 }  // namespace
 
 Command run_command() {
   return {"run",
           "SCENARIO",
           "Simulate a scenario (a JSON file, or - for standard input) under each policy",
-          {kPolicyOption,
-           kSetOption,
-           kSeedOption,
-           kReplicatesOption,
-           kJobsOption,
-           kOutOption,
-           kOverwriteOption,
-           kCsvOption,
-           {"events", "FILE", "write what happened to each key, as CSV"}},
+          study_options({}, {"events", "FILE", "write what happened to each key, as CSV"}),
           "  ttlsim run scenarios/twitter-cluster4.json --policy redis,valkey,ideal\n"
           "  ttlsim run scenarios/hidden-short-ttls.json --set settings.hz=100 --replicates 5\n"
           "  ttlsim run scenarios/one-key.json --events events.csv\n",
@@ -101,16 +101,7 @@ Command sweep_command() {
   return {"sweep",
           "SCENARIO",
           "Run a scenario at every point of a grid, and print or store the CSV",
-          {kVaryOption,
-           kPolicyOption,
-           kSetOption,
-           kSeedOption,
-           kReplicatesOption,
-           kJobsOption,
-           kOutOption,
-           kOverwriteOption,
-           kCsvOption,
-           {"shard", "K/N", "make only every Nth run, from the Kth"}},
+          study_options({kVaryOption}, {"shard", "K/N", "make only every Nth run, from the Kth"}),
           "  ttlsim sweep scenarios/hidden-short-ttls.json --vary settings.hz=10..160:x2\n"
           "  ttlsim sweep scenarios/upgrade.json --vary workload.tokens.ttl=10s,20s --replicates 3 --out "
           "results/ttl\n",

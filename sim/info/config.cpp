@@ -25,13 +25,13 @@ void drop_numbering(std::vector<std::string>& words) {
 
 const Field* setting_for(const std::string& directive) {
   for (const std::string& name : server_setting_names()) {
-    if (directive_name(name) == directive) return find_named(find_model("redis")->settings, name);
+    if (with_dashes(name) == directive) return find_named(find_model("redis")->settings, name);
   }
   return nullptr;
 }
 
 Value read_setting(const Field& field, const Directive& directive, const std::string& file) {
-  const std::string where = fmt::format("{}: line {}: {}", file, directive.line, directive_name(field.name));
+  const std::string where = fmt::format("{}: line {}: {}", file, directive.line, with_dashes(field.name));
   if (directive.words.size() != 2) refuse("{} must have exactly one value, and no comment after it", where);
   std::string text = lower(directive.words[1]);
   if (field.kind == Kind::Choice && std::ranges::count(field.choices, text) > 0) return text;
@@ -60,11 +60,6 @@ const std::vector<std::string>& server_setting_names() {
   return names;
 }
 
-std::string directive_name(std::string setting) {
-  std::ranges::replace(setting, '_', '-');
-  return setting;
-}
-
 ServerConfig ServerConfig::parse(std::string_view text, const std::string& name) {
   std::vector<Directive> directives;
   std::size_t number = 0;
@@ -87,7 +82,7 @@ ServerConfig ServerConfig::parse(std::string_view text, const std::string& name)
                       directive.line));
     }
     const Field* field = setting_for(word);
-    const std::string stem = directive_name(word.substr(0, word.find_first_of("=:,;")));
+    const std::string stem = with_dashes(word.substr(0, word.find_first_of("=:,;")));
     if (field == nullptr && setting_for(stem) != nullptr) {
       refuse(
           "{}: line {}: this is not redis.conf or CONFIG GET output, where {} has dashes and a space before "

@@ -20,7 +20,5 @@ struct ServerConfig {
 
 /// Our settings that are a real server's too.
 const std::vector<std::string>& server_setting_names();
-/// A setting's name in redis.conf.
-std::string directive_name(std::string setting);
 
 }  // namespace ttlsim

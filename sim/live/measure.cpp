@@ -8,6 +8,7 @@
 #include "live/client.hpp"
 #include "live/playback.hpp"
 #include "study/simulate.hpp"
+#include "study/size.hpp"
 
 namespace ttlsim {
 namespace {
@@ -84,7 +85,7 @@ std::vector<std::string> Measurement::server_options() const {
   std::vector<std::string> options;
   for (const std::string& name : server_setting_names()) {
     if (!settings.has(name) || name == "maxmemory") continue;
-    options.push_back("--" + directive_name(name));
+    options.push_back("--" + with_dashes(name));
     options.push_back(name == "maxmemory_policy" ? settings.text(name) : csv_number(settings.number(name)));
   }
   if (guards_debug_ && !settings.flag("active"))

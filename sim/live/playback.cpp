@@ -131,8 +131,7 @@ class Playback {
     if (client_.now() - time <= std::clamp(end_ / 4, kMostLag / 4, kMostLag)) return;
     fail(
         "this machine cannot hold the scenario's rate: it managed {} requests a second, and had fallen {} "
-        "behind "
-        "after {}; lower the rates",
+        "behind after {}; lower the rates",
         show_count(sent_ / to_seconds(client_.now())), show_seconds(to_seconds(client_.now() - time)),
         show_seconds(to_seconds(client_.now())));
   }

@@ -21,8 +21,8 @@ struct TableRules {
   bool shrinks_on_delete = false;  ///< Otherwise only at the server's ticks.
   double forced_load = 0;          ///< Up to this load, growth waits rather than pass maxmemory.
   bool withholds_shrink = false;
-  bool samples_whole_buckets =
-      false;  ///< An eviction sample thins its last bucket at random, not from the end.
+  /// An eviction sample thins its last bucket at random, not from the end.
+  bool samples_whole_buckets = false;
   bool has_ttl_table = true;
 
   bool operator==(const TableRules&) const = default;

@@ -1,6 +1,6 @@
-#include <boost/math/distributions/students_t.hpp>
+#include "report/aggregate.hpp"
 
-#include "report/columns.hpp"
+#include <boost/math/distributions/students_t.hpp>
 
 namespace ttlsim {
 

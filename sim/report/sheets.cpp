@@ -4,6 +4,7 @@
 
 #include "core/csv.hpp"
 #include "core/text.hpp"
+#include "report/aggregate.hpp"
 
 namespace ttlsim {
 namespace {

@@ -4,11 +4,10 @@
 
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "report/terminal.hpp"
 
 namespace ttlsim {
 namespace {
-
-constexpr std::size_t kTerminalWidth = 100;
 
 std::string show_milliseconds(double milliseconds) { return show_seconds(milliseconds / 1000); }
 std::string show_percent(double percent) { return show_share(percent / 100); }
@@ -65,12 +64,6 @@ std::string cell_for(const Line& line, const Aggregate& figures) {
   return margin > 0 ? fmt::format("{} ± {}", line.show(*mean), line.show(margin)) : line.show(*mean);
 }
 
-/// Columns on a terminal, which is not bytes for text outside ASCII.
-std::size_t display_width(const std::string& text) {
-  const std::size_t room = 2 * text.size();
-  return room - (fmt::formatted_size("{:{}}", text, room) - text.size());
-}
-
 std::string table_of(std::span<const TableColumn> columns, std::span<const TableColumn> all) {
   std::vector<std::vector<std::string>> rows{{""}};
   for (const TableColumn& column : columns) rows.front().push_back(printable(column.name));
@@ -90,36 +83,6 @@ std::string table_of(std::span<const TableColumn> columns, std::span<const Table
 }
 
 }  // namespace
-
-std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size_t left_aligned) {
-  std::vector<std::size_t> widths;
-  for (const auto& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], display_width(row[i]));
-  }
-  std::string text;
-  for (const auto& row : rows) {
-    std::string line;
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      line += i < left_aligned ? fmt::format("{:<{}}  ", row[i], widths[i])
-                               : fmt::format(" {:>{}}  ", row[i], widths[i]);
-    }
-    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
-  }
-  return text;
-}
-
-std::string wrapped(std::string_view text, std::size_t indent) {
-  std::string result;
-  std::size_t column = 0;
-  for (const std::string& word : split(text, ' ')) {
-    const bool fits = column + 1 + word.size() <= kTerminalWidth;
-    if (column > 0) result += fits ? " " : "\n" + std::string(indent, ' ');
-    column = (fits ? column + 1 : indent) + word.size();
-    result += word;
-  }
-  return result + "\n";
-}
 
 std::string summary_table(std::span<const TableColumn> columns) {
   const auto fits = [&](std::span<const TableColumn> part) {

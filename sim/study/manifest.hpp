@@ -40,8 +40,8 @@ struct Manifest {
   std::size_t replicates = 1;
   std::vector<VariedPath> varied = {};
   std::optional<Shard> shard = {};
-  std::size_t result_bytes =
-      0;  ///< Of the CSV files once they are written, to notice one that was lost or cut.
+  /// Of the CSV files once they are written, to notice one that was lost or cut.
+  std::size_t result_bytes = 0;
 
   /// Nothing if the folder has no study.json of ours. It refuses a format that is newer than ours.
   static std::optional<Manifest> read(const std::filesystem::path& folder);
@@ -55,5 +55,6 @@ struct Manifest {
 };
 
 inline constexpr const char* kManifestFile = "study.json";
+inline constexpr const char* kScenarioFile = "scenario.json";
 
 }  // namespace ttlsim

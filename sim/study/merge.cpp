@@ -33,7 +33,7 @@ ShardFolder open_shard(const std::string& folder) {
 }
 
 bool is_finished(const ShardFolder& folder) {
-  if (!fs::exists(folder.path / kJournalFile) || !fs::exists(folder.path / "scenario.json")) return false;
+  if (!fs::exists(folder.path / kJournalFile) || !fs::exists(folder.path / kScenarioFile)) return false;
   const Journal journal{folder.path / kJournalFile, Journal::Access::Read};
   return std::ranges::all_of(folder.manifest.own_runs(), [&](std::size_t run) { return journal.has(run); });
 }
@@ -80,7 +80,7 @@ std::size_t merge_shards(const std::vector<std::string>& folders, const std::str
 
   Manifest whole = shards.front().manifest;
   whole.shard.reset();
-  const fs::path scenario = shards.front().path / "scenario.json";
+  const fs::path scenario = shards.front().path / kScenarioFile;
   ResultFolder merged{out, whole, File{scenario, "rbe"}.read_at(0, fs::file_size(scenario)), overwrite};
   for (const ShardFolder& shard : shards) {
     Journal journal{shard.path / kJournalFile, Journal::Access::Read};

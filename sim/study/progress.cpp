@@ -4,8 +4,6 @@
 #include <unistd.h>
 
 #include <cmath>
-#include <thread>
-#include <vector>
 
 #include "core/units.hpp"
 
@@ -33,26 +31,6 @@ void Progress::add(double work) {
                                               show_seconds(std::ceil(elapsed * (1 - share) / share)))
                                 : show_seconds(std::ceil(elapsed)) + " so far";
   std::fputs(fmt::format("\r\033[K{}: {}", title_, state).c_str(), stderr);
-}
-
-void in_parallel(std::size_t count, std::size_t jobs,
-                 const std::function<void(std::size_t, const std::atomic<bool>& stop)>& work) {
-  std::atomic<std::size_t> next{0};
-  std::atomic<bool> stop{false};
-  std::exception_ptr failure;
-  const auto worker = [&] {
-    try {
-      for (std::size_t index = next++; index < count && !stop; index = next++) work(index, stop);
-    } catch (...) {
-      if (!stop.exchange(true)) failure = std::current_exception();
-    }
-  };
-  {
-    std::vector<std::jthread> threads;
-    for (std::size_t i = 1; i < std::min(jobs, count); ++i) threads.emplace_back(worker);
-    worker();
-  }
-  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace ttlsim

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <atomic>
 #include <chrono>
-#include <functional>
 #include <mutex>
 #include <string>
 
@@ -31,10 +29,5 @@ class Progress {
   Clock::time_point start_ = Clock::now();
   Clock::time_point next_update_ = start_ + std::chrono::milliseconds{500};
 };
-
-/// Calls `work` for each index on up to `jobs` threads. The first exception sets `stop`, which long work
-/// should poll, and is thrown again once all threads have ended.
-void in_parallel(std::size_t count, std::size_t jobs,
-                 const std::function<void(std::size_t, const std::atomic<bool>& stop)>& work);
 
 }  // namespace ttlsim

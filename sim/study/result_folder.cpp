@@ -11,7 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kScenarioFile = "scenario.json";
 constexpr std::string_view kAggregateFile = "aggregate.csv";
 constexpr std::string_view kPartial = ".partial";
 
@@ -110,7 +109,7 @@ void ResultFolder::replace_file(std::string_view name, const std::function<void(
 void ResultFolder::record(std::size_t run, const RunRows& rows) {
   if (has(run)) return;
   if (!journal_) start_afresh();
-  if (journal_) journal_->append(run, rows);
+  journal_.value().append(run, rows);
 }
 
 void ResultFolder::store(std::span<const RunRows> runs) {

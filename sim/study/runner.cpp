@@ -1,10 +1,13 @@
+#include "study/runner.hpp"
+
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "report/event_log.hpp"
+#include "study/parallel.hpp"
 #include "study/progress.hpp"
 #include "study/result_folder.hpp"
 #include "study/simulate.hpp"
-#include "study/study.hpp"
+#include "study/size.hpp"
 
 namespace ttlsim {
 namespace {

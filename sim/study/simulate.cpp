@@ -13,7 +13,6 @@ RunOptions run_options(const Scenario& scenario, std::size_t replicate) {
 }
 
 Pass simulate(const Scenario& scenario, std::span<const PolicyChoice> policies, const PassOptions& options) {
-  constexpr std::size_t kBatch = 512;
   constexpr int kQuietSteps = 100;
   const auto goes_on = [&](double done) { return !options.on_progress || options.on_progress(done); };
 
@@ -29,7 +28,7 @@ Pass simulate(const Scenario& scenario, std::span<const PolicyChoice> policies, 
       logs.emplace_back(*options.events, policy.label, server.keys(), server.clock(), names);
   }
 
-  std::vector<Request> batch(kBatch);
+  std::vector<Request> batch(Source::kBatch);
   while (const std::size_t count = source->next(batch)) {
     for (Server& server : servers) server.play(std::span{batch}.first(count));
     if (!goes_on(source->progress())) return {};

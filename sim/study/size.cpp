@@ -1,8 +1,9 @@
+#include "study/size.hpp"
+
 #include "core/error.hpp"
 #include "core/machine.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
-#include "study/simulate.hpp"
 #include "workload/steady_state.hpp"
 
 namespace ttlsim {

@@ -6,10 +6,9 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
-#include "study/simulate.hpp"
+#include "study/size.hpp"
 
 namespace ttlsim {
-
 namespace {
 
 /// The command line is stronger than the file, so a path that it sets is no longer varied.
@@ -104,8 +103,7 @@ void Study::check_pipe() const {
   if (first_point_.replicates > 1 || std::ranges::any_of(axes_, changes_requests)) {
     refuse(
         "{}: trace.path: a pipe can be read only once, which serves several policies and varied settings but "
-        "not "
-        "replicates or other varied fields; save the trace to a file",
+        "not replicates or other varied fields; save the trace to a file",
         file_.name());
   }
 }

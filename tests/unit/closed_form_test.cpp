@@ -1,6 +1,7 @@
 #include <numbers>
 
 #include "harness.hpp"
+#include "report/aggregate.hpp"
 
 namespace ttlsim {
 namespace {
