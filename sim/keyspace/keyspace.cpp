@@ -45,20 +45,21 @@ void Keyspace::create_database(std::uint16_t db) {
       [&](Tables& tables) { return tables.change(table_keys, table_ttl_keys, headroom()); }));
 }
 
-void Keyspace::prefetch(std::span<const Request> requests) const {
-  if (used_.size() == 1) {
-    // The shorter the loop, the more misses the processor has under way at once.
-    const Database& only = *databases_[used_.front()];
-    for (const KeyStore* store : {&only.expiring, &only.lasting}) {
-      if (store->size() == 0) continue;
-      for (const Request& request : requests) store->prefetch(request.key);
+void Keyspace::prefetch(std::span<const Request> later, std::span<const Request> next) const {
+  if (own_deadlines_ != nullptr) {
+    for (const Request& request : next) {
+      if (const KeyRef key = find(request.db, request.key)) own_deadlines_->prefetch(key);
     }
-  } else {
-    for (const Request& request : requests) prefetch(request.db, request.key);
   }
-  if (own_deadlines_ == nullptr) return;
-  for (const Request& request : requests) {
-    if (const KeyRef key = find(request.db, request.key)) own_deadlines_->prefetch(key);
+  if (used_.size() != 1) {
+    for (const Request& request : later) prefetch(request.db, request.key);
+    return;
+  }
+  // The shorter the loop, the more misses the processor has under way at once.
+  const Database& only = *databases_[used_.front()];
+  for (const KeyStore* store : {&only.expiring, &only.lasting}) {
+    if (store->size() == 0) continue;
+    for (const Request& request : later) store->prefetch(request.key);
   }
 }
 
@@ -139,9 +140,25 @@ void Keyspace::book_early_expiry(KeyRef key) {
 
 void Keyspace::close_books() {
   for_each_expiring([&](KeyRef key) {
-    if (own_deadlines_ != nullptr) book_early_expiry(key);
     if (is_stale(key)) end_stale(key, events_.now(), Count::StaleAtEnd);
   });
+  if (own_deadlines_ != nullptr) book_early_expiries();
+}
+
+/// Of all resident keys, a few at a time so that their cache misses overlap.
+void Keyspace::book_early_expiries() {
+  constexpr std::size_t kAtOnce = 16;
+  std::vector<KeyRef> waiting;
+  const auto book_waiting = [&] {
+    for (const KeyRef key : waiting) own_deadlines_->prefetch(key);
+    for (const KeyRef key : waiting) book_early_expiry(key);
+    waiting.clear();
+  };
+  for_each_expiring([&](KeyRef key) {
+    waiting.push_back(key);
+    if (waiting.size() == kAtOnce) book_waiting();
+  });
+  book_waiting();
 }
 
 }  // namespace ttlsim

@@ -96,9 +96,10 @@ class Keyspace {
     if (in->lasting.size() > 0) in->lasting.prefetch(key);
   }
 
-  /// Starts to fetch what these requests will look at. Nearly every look-up misses the cache and the TLB, and
-  /// misses that are issued together overlap.
-  void prefetch(std::span<const Request> requests) const;
+  /// Starts to fetch the slots of the `later` requests, and a design's own records for the `next`, whose
+  /// slots an earlier call has fetched. Nearly every look-up misses the cache and the TLB, and misses that
+  /// are issued together overlap.
+  void prefetch(std::span<const Request> later, std::span<const Request> next) const;
 
   /// Calls `visit(key)` on each key that has a TTL. It must not change the keyspace.
   template <typename Visit>
@@ -139,6 +140,7 @@ class Keyspace {
   [[gnu::cold]] void create_database(std::uint16_t db);
   void book(Database& database, const Slot& slot, int sign, int table_keys, int table_ttl_keys);
   void book_early_expiry(KeyRef key);
+  void book_early_expiries();
   void end_stale(KeyRef key, Time until, Count fate);
 
   KeyspaceOptions options_;

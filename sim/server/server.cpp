@@ -17,16 +17,16 @@ bool allows_deadline(const Request& request, Millis current) {
 
 void Server::play(std::span<const Request> batch) {
   // Each block's slots are fetched while the block before it runs.
-  static constexpr std::size_t kBlock = 16;
+  static constexpr std::size_t kBlock = 10;
   const auto first_block = [](std::span<const Request> rest) {
     return rest.first(std::min(kBlock, rest.size()));
   };
 
-  keys_.prefetch(first_block(batch));
+  keys_.prefetch(first_block(batch), {});
   while (!batch.empty()) {
     const std::span<const Request> block = first_block(batch);
     batch = batch.subspan(block.size());
-    keys_.prefetch(first_block(batch));
+    keys_.prefetch(first_block(batch), block);
     for (const Request& request : block) {
       events_.advance_to(request.time, Phase::Request);
       if (!request.has(Request::kUncounted)) ledger_.count(request.group, Count::Requests);

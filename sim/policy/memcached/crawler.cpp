@@ -67,15 +67,15 @@ void Crawler::work() {
 }
 
 std::int64_t Crawler::walk(std::size_t list, std::int64_t quota) {
-  constexpr std::ptrdiff_t kAhead = 16;
   Crawl& crawl = crawls_[list];
   const std::deque<Items::Ticket>& tickets = items_.lists()[list].tickets;
   const Seconds clock = now();
   auto ticket = std::ranges::upper_bound(tickets, crawl.last_ticket, {}, &Items::Ticket::number);
-  auto ahead = ticket + std::min(kAhead, tickets.end() - ticket);
+  auto index = static_cast<std::size_t>(ticket - tickets.begin());
   std::int64_t examined = 0;
-  for (quota = std::min(quota, crawl.items_left); ticket != tickets.end() && examined < quota; ++ticket) {
-    if (ahead != tickets.end()) prefetch_line(&items_[(ahead++)->item]);
+  for (quota = std::min(quota, crawl.items_left); ticket != tickets.end() && examined < quota;
+       ++ticket, ++index) {
+    items_.prefetch_ahead(tickets, index, index);
     crawl.last_ticket = ticket->number;
     if (!items_.is_valid(*ticket)) continue;
     ++examined;

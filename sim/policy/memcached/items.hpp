@@ -1,11 +1,11 @@
 #pragma once
 
-#include <array>
 #include <deque>
 #include <vector>
 
 #include "core/prefetch.hpp"
 #include "core/request.hpp"
+#include "keyspace/page_pool.hpp"
 
 namespace ttlsim::memcached {
 
@@ -40,62 +40,46 @@ class Items {
   struct List {
     std::deque<Ticket> tickets;  ///< Oldest first, in ascending order.
     std::int64_t items = 0;
+    std::size_t popped = 0;  ///< Tickets that have left by the front.
   };
 
   explicit Items(std::size_t classes) : lists_(classes * kTemperatures) {}
 
-  Item& operator[](Id id) { return items_[id]; }
-  const Item& operator[](Id id) const { return items_[id]; }
+  Item& operator[](Id id) const { return blocks_[id / kBlockItems][id % kBlockItems]; }
   std::size_t classes() const { return lists_.size() / kTemperatures; }
   const std::vector<List>& lists() const { return lists_; }
   std::int64_t count(std::size_t slab_class, Temperature list) const {
     return lists_[slab_class * kTemperatures + list].items;
   }
-  bool is_valid(const Ticket& ticket) const { return items_[ticket.item].ticket == ticket.number; }
+  bool is_valid(const Ticket& ticket) const { return (*this)[ticket.item].ticket == ticket.number; }
 
-  Id add(const Item& item) {
-    if (unused_.empty()) {
-      unused_.push_back(static_cast<Id>(items_.size()));
-      items_.emplace_back();
-    }
-    const Id id = unused_.back();
-    unused_.pop_back();
-    items_[id] = item;
-    link(id);
-    return id;
+  /// A walk over tickets calls this at each step, with the ticket's index. Now and then it fetches the items
+  /// of many later tickets, because misses that are issued together overlap.
+  void prefetch_ahead(const std::deque<Ticket>& tickets, std::size_t index, std::size_t step) const {
+    if (step % kRun != 0) return;
+    const std::size_t end = std::min(index + 2 * kRun, tickets.size());
+    for (std::size_t i = index + kRun; i < end; ++i) prefetch_line(&(*this)[tickets[i].item]);
   }
-  void remove(Id id) {
-    --list_of(items_[id]).items;
-    items_[id].ticket = 0;
-    unused_.push_back(id);
-  }
-  void move_to_head(Id id, Temperature list) {
-    --list_of(items_[id]).items;
-    items_[id].list = list;
-    link(id);
-  }
+
+  Id add(const Item& item);
+  void remove(Id id);
+  void move_to_head(Id id, Temperature list);
 
   /// The oldest item of a list that is not empty.
-  Id tail(std::size_t slab_class, Temperature list) {
-    std::deque<Ticket>& tickets = lists_[slab_class * kTemperatures + list].tickets;
-    while (!is_valid(tickets.front())) tickets.pop_front();
-    if (tickets.size() > 4) prefetch_line(&items_[tickets[4].item]);
-    return tickets.front().item;
-  }
+  Id tail(std::size_t slab_class, Temperature list);
+  /// An item that will soon be that tail, or null. Its own memory has been fetched.
+  const Item* near_tail(std::size_t slab_class, Temperature list) const;
 
  private:
+  static constexpr Id kBlockItems = 2048;
+  static constexpr std::size_t kRun = 16;
+
   List& list_of(const Item& item) { return lists_[std::size_t{item.slab_class} * kTemperatures + item.list]; }
+  void link(Id id);
+  void drop_void_tickets(std::deque<Ticket>& tickets) const;
 
-  void link(Id id) {
-    List& list = list_of(items_[id]);
-    items_[id].ticket = ++last_ticket_;
-    list.tickets.push_back({last_ticket_, id});
-    if (std::ssize(list.tickets) > 2 * ++list.items + 64) {
-      std::erase_if(list.tickets, [this](const Ticket& ticket) { return !is_valid(ticket); });
-    }
-  }
-
-  std::vector<Item> items_;
+  PagePool pool_{kBlockItems * sizeof(Item)};
+  std::vector<Item*> blocks_;
   std::vector<Id> unused_;
   std::vector<List> lists_;
   std::uint64_t last_ticket_ = 0;

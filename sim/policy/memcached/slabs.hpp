@@ -12,20 +12,22 @@ class Slabs {
   static constexpr std::int64_t kPageBytes = 1 << 20;
 
   /// A limit of 0 is none.
-  Slabs(std::vector<std::int64_t> chunk_sizes, std::int64_t limit)
-      : chunk_sizes_{std::move(chunk_sizes)}, classes_(chunk_sizes_.size()), limit_{limit} {}
+  Slabs(const std::vector<std::int64_t>& chunk_sizes, std::int64_t limit) : limit_{limit} {
+    for (const std::int64_t size : chunk_sizes) {
+      class_by_size_.resize(steps_of(size) + 1, static_cast<std::uint8_t>(classes_.size()));
+      classes_.push_back({.usable_page = kPageBytes - kPageBytes % size});
+    }
+  }
 
   std::size_t classes() const { return classes_.size(); }
   std::size_t class_of(std::int64_t bytes) const {
-    const auto fitting = std::ranges::lower_bound(chunk_sizes_, bytes) - chunk_sizes_.begin();
-    return std::min(static_cast<std::size_t>(fitting), classes() - 1);
+    return class_by_size_[std::min(steps_of(bytes), class_by_size_.size() - 1)];
   }
 
   /// Whether an item's class has room for it, after taking a page if it may.
   bool reserve(std::int64_t bytes) {
-    const std::size_t index = class_of(bytes);
-    Class& slab_class = classes_[index];
-    if (free_bytes(index) >= bytes) return true;
+    Class& slab_class = classes_[class_of(bytes)];
+    if (slab_class.free_bytes() >= bytes) return true;
     slab_class.quiet_checks = 0;
     // A class gets its first page even past the limit.
     if (limit_ > 0 && slab_class.pages > 0 && (pages_ + 1) * kPageBytes > limit_) return false;
@@ -39,28 +41,29 @@ class Slabs {
   /// The check made once a second: a class that has long had room to spare gives a page back.
   void return_spare_pages() {
     constexpr int kQuietChecks = 30;
-    for (std::size_t index = 0; index < classes(); ++index) {
-      if (++classes_[index].quiet_checks < kQuietChecks || 2 * free_bytes(index) <= 5 * usable_page(index))
-        continue;
-      --classes_[index].pages;
+    for (Class& slab_class : classes_) {
+      if (++slab_class.quiet_checks < kQuietChecks) continue;
+      if (2 * slab_class.free_bytes() <= 5 * slab_class.usable_page) continue;
+      --slab_class.pages;
       --pages_;
     }
   }
 
  private:
   struct Class {
+    std::int64_t usable_page;
     std::int64_t pages = 0;
     std::int64_t used_bytes = 0;
     std::int64_t quiet_checks = 0;
+
+    std::int64_t free_bytes() const { return pages * usable_page - used_bytes; }
   };
 
-  std::int64_t usable_page(std::size_t index) const { return kPageBytes - kPageBytes % chunk_sizes_[index]; }
-  std::int64_t free_bytes(std::size_t index) const {
-    return classes_[index].pages * usable_page(index) - classes_[index].used_bytes;
-  }
+  /// Every chunk size is a multiple of 8.
+  static std::size_t steps_of(std::int64_t bytes) { return static_cast<std::size_t>(bytes + 7) / 8; }
 
-  std::vector<std::int64_t> chunk_sizes_;
   std::vector<Class> classes_;
+  std::vector<std::uint8_t> class_by_size_;
   std::int64_t limit_;
   std::int64_t pages_ = 0;
 };
