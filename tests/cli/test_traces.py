@@ -53,6 +53,25 @@ class Traces(Case):
         self.assertEqual({column: found[column] for column in EXPECTED}, EXPECTED)
         self.assertEqual(self.replay(twr_of(TWITTER), "twr"), found)
 
+    def test_twr_agrees_with_twitter_when_seconds_outgrow_a_read(self):
+        # With a TTL of 1 s, a key read at the same point of the next second is at its deadline, and still live.
+        busy = [(time, f"k{key}", 3, 9, 1, op, 1)
+                for time, op, keys in [(7, "set", 9000), (8, "get", 9000), (9, "get", 5), (8, "get", 5)]
+                for key in range(keys)]
+        found = self.replay(csv_of(busy), "twitter")
+        self.assertEqual((found["requests"], found["hits"], found["stale_reads"]), ("18010", "9000", "5"))
+        for content in twr_of(busy), zstd(twr_of(busy)):
+            self.assertEqual(self.replay(content, "twr"), found)
+        self.refused(self.command(twr_of(busy)[:250_019] + b"\x0c", "twr"), "offset 250000", "operation 12")
+
+    def test_a_database_that_a_policy_lacks_is_refused_by_line(self):
+        capture = '1.000000 [0 lua] "get" "k"\n2.000000 [20 lua] "ping"\n3.000000 [20 lua] "get" "k"\n'
+        run = self.command(capture, "monitor")
+        for words in run, ["check", run[1]]:
+            self.refused(words, "trace: line 3", "database 20", "settings.databases")
+        for change, requests in ("settings.databases=21", "2"), ("duration=2", "1"):
+            self.assertEqual(rows(self.call(*run, "--set", change).stdout)[0]["requests"], requests)
+
     def test_meta_finds_columns_by_name_and_repeats_rows(self):
         found = self.replay(csv_of(META), "meta")
         self.assertEqual([found[column] for column in ("requests", "hits", "stale_reads")], ["6", "3", "1"])

@@ -42,6 +42,26 @@ TEST(KeyStore, AgreesWithAMapWhileACursorLeavesItUneven) {
   EXPECT_EQ(store.size(), 0);
 }
 
+TEST(KeyStore, WalksAnyRangeAsASetDoes) {
+  Random random{Seed{3, 1}};
+  for (const int keys : {5, 300, 20'000}) {
+    KeyStore store{0, false};
+    std::set<Key> naive{0, kNoKey - 2, kNoKey - 1};  // The ends of the first and the last page.
+    for (int i = 0; i < keys; ++i) naive.insert(random());
+    for (const Key key : naive) store.insert({.key = key});
+    for (int i = 0; i < 200; ++i) {
+      const Key first = i == 0 ? 0 : random();
+      const Key last = first + std::min(kNoKey - first, random() >> random.below(20));
+      std::vector<Key> found;
+      store.for_each(first, last, [&](KeyRef key) {
+        found.push_back(key->key);
+        return true;
+      });
+      ASSERT_EQ(found, std::vector<Key>(naive.lower_bound(first), naive.upper_bound(last)));
+    }
+  }
+}
+
 TEST(KeyStore, DrawsUniformlyHoweverKeysAreSpread) {
   Random random{Seed{2, 1}};
   KeyStore store{0, false};
