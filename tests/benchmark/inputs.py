@@ -11,6 +11,11 @@ def zipf_reads(scale, **settings):
     return {"duration": SECONDS, "workload": {"pages": group}, "settings": settings}
 
 
+def overwrites(scale):
+    """At scale 1, 8 million writes spread evenly over 2 million keys, so that none stays in a processor's cache."""
+    return {"duration": 100, "workload": {"rows": {"keys": round(2e6 * scale), "writes": 8e4 * scale, "ttl": TTL}}}
+
+
 def fresh_keys(count):
     return {"duration": 100, "workload": {"fresh": {"writes": count / 100, "ttl": "1h"}}}
 

@@ -56,26 +56,28 @@ class Bench:
                 cost.peak_keys = max(cost.peak_keys, int(row["keys"]))
         return cost
 
-    def best(self, scenario, policy=REFERENCE):
-        return min((self.run(scenario, policy) for _ in range(self.options.repeats)), key=lambda cost: cost.cpu)
+    def best(self, scenario, *policies):
+        """The least cost under each policy. They run in turn, so that a slow minute hits them all."""
+        rounds = [[self.run(scenario, policy) for policy in policies] for _ in range(self.options.repeats)]
+        return [min(costs, key=lambda cost: cost.cpu) for costs in zip(*rounds)]
 
     def policies(self):
         """Speed, memory and growth of each policy."""
         yield ["Policy", "M requests per CPU-second", f"CPU against {REFERENCE}", "The same with eviction",
-               "Bytes per key", "CPU for 10 times the size"]
+               "The same for overwrites", "Bytes per key", "CPU for 10 times the size"]
         listing = subprocess.run([self.binary, "policies"], capture_output=True, text=True, check=True).stdout
-        limited = inputs.zipf_reads(self.scale, maxmemory=round(150e6 * self.scale), maxmemory_policy="allkeys-lru")
-        reference, reference_limited = self.best(inputs.zipf_reads(self.scale)), self.best(limited)
-        for policy in re.findall(r"(?m)^  (\S+)", listing.split("\n\n")[0]):
-            same = policy == REFERENCE
-            plain = reference if same else self.best(inputs.zipf_reads(self.scale), policy)
-            evicting = "-"
-            if policy not in ("timer-wheel", "segcache"):
-                evicting = f"{1 if same else self.best(limited, policy).cpu / reference_limited.cpu:.1f}"
-            filled = self.run(inputs.fresh_keys(1e7 * self.scale), policy)
-            large = self.run(inputs.zipf_reads(10 * self.scale), policy)
-            yield [policy, f"{plain.rate / 1e6:.1f}", f"{plain.cpu / reference.cpu:.1f}", evicting,
-                   f"{filled.peak_bytes / filled.peak_keys:.0f}", f"{large.cpu / plain.cpu:.1f}"]
+        names = re.findall(r"(?m)^  (\S+)", listing.split("\n\n")[0])
+        evicting = [name for name in names if name not in ("timer-wheel", "segcache")]
+        limit = {"maxmemory": round(150e6 * self.scale), "maxmemory_policy": "allkeys-lru"}
+        works = [dict(zip(able, self.best(scenario, *able))) for scenario, able in [
+            (inputs.zipf_reads(self.scale), names), (inputs.zipf_reads(self.scale, **limit), evicting),
+            (inputs.overwrites(self.scale), names)]]
+        for name, plain in works[0].items():
+            ratios = [f"{costs[name].cpu / costs[REFERENCE].cpu:.1f}" if name in costs else "-" for costs in works]
+            filled = self.run(inputs.fresh_keys(1e7 * self.scale), name)
+            large = self.run(inputs.zipf_reads(10 * self.scale), name)
+            yield [name, f"{plain.rate / 1e6:.1f}", *ratios, f"{filled.peak_bytes / filled.peak_keys:.0f}",
+                   f"{large.cpu / plain.cpu:.1f}"]
 
     def inputs(self):
         """Each kind of input, beside the peer if there is one."""
@@ -103,7 +105,8 @@ class Bench:
         small, big = (self.run(inputs.mass_expiry(count * self.scale)) for count in (1e7, 1e8))
         yield [f"{1e8 * self.scale:,.0f} keys expire at once", f"{big.cpu:.1f} s", f"{big.peak_bytes / 1e9:.2f} GB",
                f"{big.cpu / small.cpu / 10:.2f} times the CPU per key of a tenth as many"]
-        synthetic, day = self.best(inputs.zipf_reads(self.scale)), self.run(inputs.cluster52(86_400 * self.scale))
+        [synthetic] = self.best(inputs.zipf_reads(self.scale), REFERENCE)
+        day = self.run(inputs.cluster52(86_400 * self.scale))
         yield [f"Cluster 52, {day.requests:,} requests", f"{day.cpu:.0f} s", f"{day.peak_bytes / 1e9:.2f} GB",
                f"{day.rate / synthetic.rate:.0%} of the synthetic rate; {day.peak_bytes / day.peak_keys:.0f} bytes "
                f"for each of {day.peak_keys:,} keys"]
