@@ -3,7 +3,6 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
-#include "policy/registry.hpp"
 
 namespace ttlsim {
 namespace {

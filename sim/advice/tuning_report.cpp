@@ -4,7 +4,6 @@
 #include "core/csv.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
-#include "info/config.hpp"
 #include "report/terminal.hpp"
 
 namespace ttlsim {

@@ -1,6 +1,7 @@
 #include "report/columns.hpp"
 
 #include <array>
+#include <functional>
 
 #include "core/error.hpp"
 #include "core/text.hpp"

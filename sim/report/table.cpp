@@ -1,6 +1,6 @@
 #include "report/table.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "core/text.hpp"
 #include "core/units.hpp"

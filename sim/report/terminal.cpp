@@ -1,6 +1,6 @@
 #include "report/terminal.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "core/text.hpp"
 

@@ -1,7 +1,6 @@
 #include "study/axis.hpp"
 
 #include <cmath>
-#include <set>
 
 #include "core/error.hpp"
 #include "core/text.hpp"

@@ -1,5 +1,7 @@
 #include "study/size.hpp"
 
+#include <filesystem>
+
 #include "core/error.hpp"
 #include "core/machine.hpp"
 #include "core/text.hpp"
