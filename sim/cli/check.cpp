@@ -11,7 +11,7 @@ namespace ttlsim {
 namespace {
 
 std::string read_through(const Scenario& scenario) {
-  const std::unique_ptr<Source> source = scenario.open(1, nullptr);
+  const std::unique_ptr<Source> source = scenario.open(1, scenario.policies);
   std::vector<Request> batch(Source::kBatch);
   double requests = 0;
   while (const std::size_t count = source->next(batch)) requests += static_cast<double>(count);

@@ -77,10 +77,9 @@ int run_or_sweep(const Arguments& arguments, bool sweeping) {
   return 0;
 }
 
-/// The options that run and sweep share, between each command's own.
-std::vector<Option> study_options(std::vector<Option> options, const Option& last) {
+std::vector<Option> with_study_options(std::vector<Option> options) {
   options.insert(options.end(), {kPolicyOption, kSetOption, kSeedOption, kReplicatesOption, kJobsOption,
-                                 kOutOption, kOverwriteOption, kCsvOption, last});
+                                 kOutOption, kOverwriteOption, kCsvOption});
   return options;
 }
 
@@ -90,7 +89,7 @@ Command run_command() {
   return {"run",
           "SCENARIO",
           "Simulate a scenario (a JSON file, or - for standard input) under each policy",
-          study_options({}, {"events", "FILE", "write what happened to each key, as CSV"}),
+          with_study_options({{"events", "FILE", "write what happened to each key, as CSV"}}),
           "  ttlsim run scenarios/twitter-cluster4.json --policy redis,valkey,ideal\n"
           "  ttlsim run scenarios/hidden-short-ttls.json --set settings.hz=100 --replicates 5\n"
           "  ttlsim run scenarios/one-key.json --events events.csv\n",
@@ -101,7 +100,7 @@ Command sweep_command() {
   return {"sweep",
           "SCENARIO",
           "Run a scenario at every point of a grid, and print or store the CSV",
-          study_options({kVaryOption}, {"shard", "K/N", "make only every Nth run, from the Kth"}),
+          with_study_options({kVaryOption, {"shard", "K/N", "make only every Nth run, from the Kth"}}),
           "  ttlsim sweep scenarios/hidden-short-ttls.json --vary settings.hz=10..160:x2\n"
           "  ttlsim sweep scenarios/upgrade.json --vary workload.tokens.ttl=10s,20s --replicates 3 --out "
           "results/ttl\n",

@@ -31,6 +31,7 @@ inline Time from_seconds(double seconds) { return std::llround(seconds * kSecond
 /// The first instant at which a key with this deadline is stale.
 constexpr Time stale_from(Millis deadline) { return from_millis(deadline + 1); }
 
+/// `ttl` must be below 2^62, as every reader's is.
 constexpr Millis deadline_after(Time now, Millis ttl) {
   return std::min(to_millis(now) + ttl, kLastDeadline);
 }

@@ -32,9 +32,9 @@ void Buckets::gather(Key position, std::vector<KeyRef>& into) const {
     into.push_back(key);
     return true;
   };
-  database_.expiring.for_each<1>(position & ~within_, position | within_, append);
+  database_.expiring.for_each<KeyStore::kShortStride>(position & ~within_, position | within_, append);
   if (!with_lasting_) return;
-  database_.lasting.for_each<1>(position & ~within_, position | within_, append);
+  database_.lasting.for_each<KeyStore::kShortStride>(position & ~within_, position | within_, append);
   // The order within a bucket must not favour either store.
   std::sort(into.begin() + before, into.end(), [](KeyRef a, KeyRef b) { return a->key < b->key; });
 }

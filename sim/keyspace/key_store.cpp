@@ -12,8 +12,8 @@ namespace {
 constexpr int kFewestHomeBits = 3;
 constexpr int kMostHomeBits = 12;
 constexpr std::size_t kSpill = 64;  // Slots past the last home. The last of them always stays empty.
-constexpr std::size_t kPadding =
-    KeyStore::kLongStride;  // More empty ones, for a stride that runs past the end.
+// More empty ones, for a stride that runs past the end.
+constexpr std::size_t kPadding = KeyStore::kLongStride;
 constexpr std::size_t kMostSlots = (std::size_t{1} << kMostHomeBits) + kSpill + kPadding;
 constexpr std::ptrdiff_t kLongestShift = 400;
 constexpr std::uint32_t kDeepestPage = 26;

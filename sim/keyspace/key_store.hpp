@@ -76,9 +76,10 @@ class KeyStore {
   /// A uniform draw. The store must not be empty.
   Place random_key(Random& random) const;
 
-  /// How many slots a long walk reads at once. Whether a slot is empty is a coin toss, so a branch for each
-  /// would often be mispredicted.
+  /// How many slots a walk reads at once. Whether a slot is empty is a coin toss, so a long walk saves a
+  /// branch for each. A walk over one bucket would only fetch cache lines that it does not need.
   static constexpr int kLongStride = 16;
+  static constexpr int kShortStride = 1;
 
   /// Calls `visit(place)` on the keys from `first` to `last` inclusive, in order, while it returns true.
   /// It must not insert or erase.

@@ -31,7 +31,7 @@ class Playback {
       : scenario_{scenario},
         settings_{policy.settings},
         options_{run_options(scenario, 1)},
-        source_{scenario.open(1, nullptr)},
+        source_{scenario.open(1, scenario.policies)},
         end_{source_->end()},
         shadow_{policy, options_},
         client_{server, shadow_} {}
@@ -98,7 +98,7 @@ class Playback {
     constexpr double kBytesPerSecond = 50e6;
     double seconds = 0.2;
     const auto is_preload = [](const Request& request) { return request.has(Request::kUncounted); };
-    const std::unique_ptr<Source> rehearsal = scenario_.open(1, nullptr);
+    const std::unique_ptr<Source> rehearsal = scenario_.open(1, scenario_.policies);
     for (Request request; rehearsal->next({&request, 1}) > 0 && is_preload(request);) {
       Interruptions::check();
       seconds += 1 / kKeysPerSecond + request.value_size / kBytesPerSecond;

@@ -127,13 +127,7 @@ void check_group(const Node& node, const Group& group, const Scenario& scenario)
   check_population(node, group);
   if (group.preload_steady) check_steady_preload(node, group);
   for (const PolicyChoice& policy : scenario.policies) {
-    const std::size_t databases = databases_of(policy.settings);
-    if (group.db < databases) continue;
-    node["db"].reject(policy.settings.has("databases")
-                          ? fmt::format("{} has {} databases, from 0; raise settings.databases",
-                                        quote(policy.label), databases)
-                          : fmt::format("{} has no numbered databases; use db 0, or leave that policy out",
-                                        policy.model->name));
+    if (group.db >= databases_of(policy.settings)) node["db"].reject(database_advice(policy));
   }
 }
 
@@ -233,7 +227,7 @@ void read_workload(const Node& document, Scenario& scenario) {
   } else {
     for (const Node& line : document["script"].entries()) scenario.script.push_back(line.text());
     scenario.group_names = {"script"};
-    scenario.open(1, nullptr);  // This refuses a bad line.
+    scenario.open(1, scenario.policies);  // This refuses a bad line.
   }
 }
 

@@ -1,17 +1,31 @@
 #include "scenario/scenario.hpp"
 
+#include <fmt/core.h>
+
+#include "core/text.hpp"
 #include "policy/common_settings.hpp"
 #include "workload/script.hpp"
 #include "workload/synthetic.hpp"
 
 namespace ttlsim {
 
-std::unique_ptr<Source> Scenario::open(std::size_t replicate, KeyNames* names) const {
+std::string database_advice(const PolicyChoice& policy) {
+  return policy.settings.has("databases")
+             ? fmt::format("{} has {} databases, from 0; raise settings.databases", quote(policy.label),
+                           databases_of(policy.settings))
+             : fmt::format("{} has no numbered databases; use db 0, or leave that policy out",
+                           quote(policy.label));
+}
+
+std::unique_ptr<Source> Scenario::open(std::size_t replicate, std::span<const PolicyChoice> fed,
+                                       KeyNames* names) const {
   const Seed streams{seed, replicate};
   if (!groups.empty()) return synthetic_source(groups, duration.value_or(0), streams, names);
-  std::size_t databases = kMostDatabases;
-  for (const PolicyChoice& policy : policies) databases = std::min(databases, databases_of(policy.settings));
-  if (trace) return trace_source(*trace, {duration, epoch, databases}, streams, names);
+  const PolicyChoice& smallest = *std::ranges::min_element(
+      fed, {}, [](const PolicyChoice& policy) { return databases_of(policy.settings); });
+  const std::size_t databases = databases_of(smallest.settings);
+  if (trace)
+    return trace_source(*trace, {duration, epoch, databases, database_advice(smallest)}, streams, names);
   return script_source(script, duration.value_or(0), epoch.value_or(0), databases,
                        KeyMapper{{}, 0, streams, names});
 }

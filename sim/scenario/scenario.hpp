@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,9 @@ struct PolicyChoice {
   const Model* model;
   Settings settings;
 };
+
+/// How many databases a policy has, and what to do if a workload needs more.
+std::string database_advice(const PolicyChoice& policy);
 
 /// A checked description of what to simulate. It has groups, a script or a trace.
 struct Scenario {
@@ -34,8 +38,10 @@ struct Scenario {
   std::vector<PolicyChoice> policies;
   std::vector<std::string> notes;  ///< What the user should know about how it was read.
 
-  /// The requests of one replicate. The scenario must outlive them; `names` may be null.
-  std::unique_ptr<Source> open(std::size_t replicate, KeyNames* names) const;
+  /// The requests of one replicate, in databases that all of `fed` have. Those may be from other points of a
+  /// sweep, as one pipe feeds them all. The scenario must outlive the requests; `names` may be null.
+  std::unique_ptr<Source> open(std::size_t replicate, std::span<const PolicyChoice> fed,
+                               KeyNames* names = nullptr) const;
 };
 
 }  // namespace ttlsim

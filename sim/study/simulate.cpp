@@ -18,7 +18,7 @@ Pass simulate(const Scenario& scenario, std::span<const PolicyChoice> policies, 
 
   KeyNames names;
   const std::unique_ptr<Source> source =
-      scenario.open(options.replicate, options.events != nullptr ? &names : nullptr);
+      scenario.open(options.replicate, policies, options.events != nullptr ? &names : nullptr);
   std::deque<Server> servers;
   std::deque<EventLog> logs;
   for (const PolicyChoice& policy : policies) {

@@ -97,10 +97,10 @@ std::size_t ByteStream::read_file(std::span<char> into) {
 }
 
 bool ByteStream::read_more() {
-  std::memmove(buffer_.data(), window().data(), window().size());
+  if (start_ > 0) std::memmove(buffer_.data(), window().data(), window().size());
   end_ -= std::exchange(start_, 0);
-  if (2 * end_ > buffer_.size()) buffer_.resize(2 * buffer_.size());
-  const std::span<char> room = std::span{buffer_}.subspan(end_);
+  if (buffer_.size() < end_ + kChunk) buffer_.resize(end_ + kChunk);
+  const std::span<char> room = std::span{buffer_}.subspan(end_, kChunk);
   const std::size_t count = decompressor_ ? decompress(room) : read_file(room);
   end_ += count;
   return count > 0;

@@ -24,7 +24,8 @@ class ByteStream {
     start_ += bytes;
     offset_ += bytes;
   }
-  /// Widens the window. False at the end; a compressed file that is cut short or corrupt is refused.
+  /// Widens the window by up to 64 KiB. False at the end; a compressed file that is cut short or corrupt is
+  /// refused.
   bool read_more();
 
   /// Of the window's start, in uncompressed bytes.

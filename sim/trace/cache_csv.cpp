@@ -58,10 +58,10 @@ class CacheCsvReader final : public SecondSpreader {
     return requests;
   }
 
-  void play(std::span<Request> batch, Ticks ticks) override {
+  void play(std::span<Request> batch, Times times) override {
     for (Request& request : batch) {
       Row& row = rows_[next_row_];
-      request = row.record.at(ticks.next());
+      request = row.record.at(times.next());
       if (--row.repeats == 0) ++next_row_;
     }
   }

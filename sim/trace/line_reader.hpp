@@ -20,8 +20,10 @@ class LineReader {
   /// False at the end. The line is valid until the next call.
   bool next(std::string_view& line) {
     std::size_t length = bytes_.window().find(line_end_);
-    while (length == std::string_view::npos && bytes_.window().size() <= longest_ && bytes_.read_more()) {
-      length = bytes_.window().find(line_end_);
+    while (length == std::string_view::npos) {
+      const std::size_t searched = bytes_.window().size();
+      if (searched > longest_ || !bytes_.read_more()) break;
+      length = bytes_.window().find(line_end_, searched);
     }
     if (bytes_.window().empty()) return false;
     ++number_;

@@ -82,10 +82,7 @@ class MonitorReader final : public TraceReader {
   void check_database() const {
     const Replay& replay = context_.replay;
     if (command_.db < replay.databases || command_.time >= replay.duration.value_or(kNever)) return;
-    refuse(
-        "{}: it uses database {}, but a chosen policy has only {}; raise settings.databases, or leave that "
-        "policy out",
-        lines_.where(), command_.db, replay.databases);
+    refuse("{}: it uses database {}, but {}", lines_.where(), command_.db, replay.database_advice);
   }
 
   /// A capture may start with a prompt or a title, and end with what the terminal printed.

@@ -31,10 +31,10 @@ void SecondSpreader::refuse_crowded_second() const {
 void SecondSpreader::load_second() {
   const Time start = fixed_gap_ ? end_ : (second_ - first_second_) * kSecond;
   requests_ = count_second();
-  ticks_ = {};
+  times_ = {};
   if (requests_ == 0) return;
-  ticks_ = {start, fixed_gap_.value_or(kSecond / static_cast<double>(requests_))};
-  const double length = fixed_gap_ ? ticks_.gap * static_cast<double>(requests_) : kSecond;
+  times_ = {start, fixed_gap_.value_or(kSecond / static_cast<double>(requests_))};
+  const double length = fixed_gap_ ? times_.gap * static_cast<double>(requests_) : kSecond;
   if (length > static_cast<double>(kLongestRun + kSecond - start)) {
     refuse("{}: at this rate the trace is longer than the limit of 10 years; raise trace.rate", where());
   }
@@ -42,10 +42,10 @@ void SecondSpreader::load_second() {
 }
 
 std::size_t SecondSpreader::next(std::span<Request> batch) {
-  if (ticks_.played == requests_) load_second();
-  batch = batch.first(std::min(batch.size(), static_cast<std::size_t>(requests_ - ticks_.played)));
-  play(batch, ticks_);
-  ticks_.played += std::ssize(batch);
+  if (times_.played == requests_) load_second();
+  batch = batch.first(std::min(batch.size(), static_cast<std::size_t>(requests_ - times_.played)));
+  play(batch, times_);
+  times_.played += std::ssize(batch);
   return batch.size();
 }
 

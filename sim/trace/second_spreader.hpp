@@ -14,7 +14,7 @@ class SecondSpreader : public TraceReader {
 
  protected:
   /// The times of one second's requests.
-  struct Ticks {
+  struct Times {
     Time start = 0;
     double gap = 0;
     std::int64_t played = 0;
@@ -27,8 +27,9 @@ class SecondSpreader : public TraceReader {
   /// Offers row after row to `joins_second`, until one is turned away or the file ends, and returns how many
   /// requests joined. The row that was turned away is offered again next time.
   virtual std::int64_t count_second() = 0;
-  /// Fills the batch with the next of the requests that were counted.
-  virtual void play(std::span<Request> batch, Ticks ticks) = 0;
+  /// Fills the batch with the next of the requests that were counted. `times` is a copy, which can stay in
+  /// registers.
+  virtual void play(std::span<Request> batch, Times times) = 0;
   virtual std::string where() const = 0;
 
   /// `requests` is how many the second would have with this row.
@@ -53,7 +54,7 @@ class SecondSpreader : public TraceReader {
   std::int64_t first_second_ = -1;
   std::int64_t second_ = -1;
   std::int64_t requests_ = 0;
-  Ticks ticks_;
+  Times times_;
   Time end_ = 0;
   std::optional<double> fixed_gap_;
 };

@@ -29,7 +29,8 @@ struct Trace {
 struct Replay {
   std::optional<Time> duration = {};
   std::optional<Millis> epoch = {};
-  std::size_t databases = 1;  ///< How many every one of the policies has.
+  std::size_t databases = 1;         ///< The fewest that any server to be fed has.
+  std::string database_advice = {};  ///< Which server that is, and what to do if the trace needs more.
 };
 
 std::vector<std::string> trace_formats();

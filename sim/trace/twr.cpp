@@ -58,7 +58,7 @@ class TwrReader final : public SecondSpreader {
     return requests;
   }
 
-  void play(std::span<Request> batch, Ticks ticks) override {
+  void play(std::span<Request> batch, Times times) override {
     TwrRecord record{context_.bytes.window().data()};
     for (Request& request : batch) {
       const Operation& operation = kMemcachedOperations[record.code() - 1];
@@ -69,7 +69,7 @@ class TwrReader final : public SecondSpreader {
                        .group = 0,
                        .flags = operation.flags,
                        .op = operation.op}
-                    .at(ticks.next());
+                    .at(times.next());
       record.start += TwrRecord::kBytes;
     }
     context_.bytes.consume(batch.size() * TwrRecord::kBytes);

@@ -21,8 +21,9 @@ class Stream {
   /// Of the next request; kNever after the last.
   Time time() const { return times_[next_]; }
 
-  /// Makes the next request, and perhaps more that come before `until`. Returns the numbers of their keys,
-  /// which are valid until the next call. Fresh keys are numbered from `next_fresh` on.
+  /// Makes the next request, which must exist and fit, and perhaps more that come before `until`. Returns the
+  /// numbers of their keys, which are valid until the next call. Fresh keys are numbered from `next_fresh`
+  /// on.
   std::span<const std::uint64_t> take(std::span<Request> batch, Time until, std::uint64_t& next_fresh);
 
  private:

@@ -127,7 +127,8 @@ class Synthetic final : public Source {
     std::size_t count = 0;
     do {
       const Time time = stream.time();
-      const auto numbers = stream.take(batch.subspan(count), one_by_one ? time : until(), state.next_number);
+      const std::span<Request> room = batch.subspan(count, one_by_one ? 1 : batch.size() - count);
+      const auto numbers = stream.take(room, until(), state.next_number);
       count += numbers.size();
       if (one_by_one) plan_reads(state, numbers.front(), time, 0);
       if (names_ != nullptr) record_names(state, numbers);

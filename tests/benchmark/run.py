@@ -133,9 +133,16 @@ def main():
                         default=os.environ.get("TTLSIM", Path(__file__).resolve().parents[2] / "build/ttlsim"))
     parser.add_argument("--peer", type=Path, help="libCacheSim's cachesim, to run in turn with ttlsim")
     parser.add_argument("--only", choices=parts, action="append", help="a table to make (default: all)")
-    parser.add_argument("--scale", type=float, default=1, help="a factor on every size, from 0.001")
+    parser.add_argument("--scale", type=float, default=1, help="a factor on every size, from 0.001 to 100")
     parser.add_argument("--repeats", type=int, default=3, help="runs behind each short figure")
     options = parser.parse_args()
+    if not 0.001 <= options.scale <= 100:
+        parser.error(f"--scale {options.scale}: it must be from 0.001 to 100")
+    if options.repeats < 1:
+        parser.error(f"--repeats {options.repeats}: it must be 1 or more")
+    for program in filter(None, (options.ttlsim, options.peer)):
+        if not (program.is_file() and os.access(program, os.X_OK)):
+            parser.error(f"{program}: there is no such program; build it first")
     with tempfile.TemporaryDirectory() as folder:
         for part in options.only or parts:
             for number, cells in enumerate(getattr(Bench(options, Path(folder)), part)()):

@@ -62,8 +62,8 @@ class Case(unittest.TestCase):
     def sheet(self, path):
         return rows((self.folder / path).read_text())
 
-    def refused(self, words, *fragments):
-        done = self.call(*words, status=2)
+    def refused(self, words, *fragments, **options):
+        done = self.call(*words, status=2, **options)
         self.assertEqual(done.stdout, "")
         for fragment in fragments:
             self.assertIn(fragment, done.stderr)

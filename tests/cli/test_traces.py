@@ -69,6 +69,10 @@ class Traces(Case):
         run = self.command(capture, "monitor")
         for words in run, ["check", run[1]]:
             self.refused(words, "trace: line 3", "database 20", "settings.databases")
+        self.refused([*run, "--policy", "memcached"], "line 3", '"memcached" has no numbered databases')
+        for counts in "20,32", "32,20":  # One pipe feeds the servers of every point.
+            self.refused(["sweep", *run[1:], "--set", "trace.path=-", "--vary", f"settings.databases={counts}"],
+                         "line 3", "has 20 databases", input=capture)
         for change, requests in ("settings.databases=21", "2"), ("duration=2", "1"):
             self.assertEqual(rows(self.call(*run, "--set", change).stdout)[0]["requests"], requests)
 

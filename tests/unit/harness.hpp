@@ -33,7 +33,7 @@ inline Figures figures_of(std::string_view json, const std::string& policy,
 }
 
 inline std::vector<Request> requests_of(const Scenario& scenario) {
-  const std::unique_ptr<Source> source = scenario.open(1, nullptr);
+  const std::unique_ptr<Source> source = scenario.open(1, scenario.policies);
   std::vector<Request> all;
   std::vector<Request> batch(100);
   while (const std::size_t count = source->next(batch))

@@ -75,7 +75,7 @@ std::int64_t Crawler::walk(std::size_t list, std::int64_t quota) {
   std::int64_t examined = 0;
   for (quota = std::min(quota, crawl.items_left); ticket != tickets.end() && examined < quota;
        ++ticket, ++index) {
-    items_.prefetch_ahead(tickets, index, index);
+    if (index % Items::kRun == 0) items_.prefetch_next_run(tickets, index);
     crawl.last_ticket = ticket->number;
     if (!items_.is_valid(*ticket)) continue;
     ++examined;

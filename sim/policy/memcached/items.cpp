@@ -32,7 +32,9 @@ void Items::move_to_head(Id id, Temperature list) {
 
 Items::Id Items::tail(std::size_t slab_class, Temperature list) {
   auto& [tickets, items, popped] = lists_[slab_class * kTemperatures + list];
-  for (; !is_valid(tickets.front()); tickets.pop_front()) prefetch_ahead(tickets, 0, popped++);
+  for (; !is_valid(tickets.front()); tickets.pop_front()) {
+    if (popped++ % kRun == 0) prefetch_next_run(tickets, 0);
+  }
   return tickets.front().item;
 }
 

@@ -40,12 +40,13 @@ class Items {
   struct List {
     std::deque<Ticket> tickets;  ///< Oldest first, in ascending order.
     std::int64_t items = 0;
-    std::size_t popped = 0;  ///< Tickets that have left by the front.
+    std::size_t popped = 0;  ///< Tickets that have left by the front, which paces the prefetch there.
   };
 
   explicit Items(std::size_t classes) : lists_(classes * kTemperatures) {}
 
-  Item& operator[](Id id) const { return blocks_[id / kBlockItems][id % kBlockItems]; }
+  Item& operator[](Id id) { return blocks_[id / kBlockItems][id % kBlockItems]; }
+  const Item& operator[](Id id) const { return blocks_[id / kBlockItems][id % kBlockItems]; }
   std::size_t classes() const { return lists_.size() / kTemperatures; }
   const std::vector<List>& lists() const { return lists_; }
   std::int64_t count(std::size_t slab_class, Temperature list) const {
@@ -53,10 +54,10 @@ class Items {
   }
   bool is_valid(const Ticket& ticket) const { return (*this)[ticket.item].ticket == ticket.number; }
 
-  /// A walk over tickets calls this at each step, with the ticket's index. Now and then it fetches the items
-  /// of many later tickets, because misses that are issued together overlap.
-  void prefetch_ahead(const std::deque<Ticket>& tickets, std::size_t index, std::size_t step) const {
-    if (step % kRun != 0) return;
+  /// Fetches the items of the run of tickets after the one that starts at `index`. A walk calls it once a
+  /// run, because misses that are issued together overlap.
+  static constexpr std::size_t kRun = 16;
+  void prefetch_next_run(const std::deque<Ticket>& tickets, std::size_t index) const {
     const std::size_t end = std::min(index + 2 * kRun, tickets.size());
     for (std::size_t i = index + kRun; i < end; ++i) prefetch_line(&(*this)[tickets[i].item]);
   }
@@ -67,12 +68,11 @@ class Items {
 
   /// The oldest item of a list that is not empty.
   Id tail(std::size_t slab_class, Temperature list);
-  /// An item that will soon be that tail, or null. Its own memory has been fetched.
+  /// A guess at an item that will soon be that tail, or null. It may have left the list.
   const Item* near_tail(std::size_t slab_class, Temperature list) const;
 
  private:
   static constexpr Id kBlockItems = 2048;
-  static constexpr std::size_t kRun = 16;
 
   List& list_of(const Item& item) { return lists_[std::size_t{item.slab_class} * kTemperatures + item.list]; }
   void link(Id id);

@@ -73,7 +73,7 @@ bool SegmentedLru::pull(std::size_t slab_class, Temperature list, const Limit& l
     if (items_.count(slab_class, list) == 0) return looked > 0;
     const Items::Id id = items_.tail(slab_class, list);
     Item& item = items_[id];
-    if (item.expires < now()) prefetch_next_key(slab_class, list);
+    if (item.expires < now()) prefetch_key_near_tail(slab_class, list);
     ++work_.keys_examined;
     work_.cpu += costs_.examine;
     if (free_if_expired(item, Cause::Active)) continue;
@@ -91,7 +91,7 @@ bool SegmentedLru::pull(std::size_t slab_class, Temperature list, const Limit& l
 }
 
 /// Items that are removed from a tail come in runs.
-void SegmentedLru::prefetch_next_key(std::size_t slab_class, Temperature list) const {
+void SegmentedLru::prefetch_key_near_tail(std::size_t slab_class, Temperature list) const {
   if (const Item* soon = items_.near_tail(slab_class, list)) run_.keys.prefetch(0, soon->key);
 }
 
@@ -119,7 +119,7 @@ void SegmentedLru::free_a_chunk(std::size_t slab_class) {
     return;
   }
   const Item& item = items_[items_.tail(slab_class, kCold)];
-  prefetch_next_key(slab_class, kCold);
+  prefetch_key_near_tail(slab_class, kCold);
   if (!free_if_expired(item, Cause::Lazy)) run_.keys.remove(run_.keys.find(0, item.key), Cause::Evicted);
 }
 

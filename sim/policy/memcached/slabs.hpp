@@ -59,7 +59,7 @@ class Slabs {
     std::int64_t free_bytes() const { return pages * usable_page - used_bytes; }
   };
 
-  /// Every chunk size is a multiple of 8.
+  /// In units of 8 bytes, rounded up. Every chunk size is a whole number of them.
   static std::size_t steps_of(std::int64_t bytes) { return static_cast<std::size_t>(bytes + 7) / 8; }
 
   std::vector<Class> classes_;
