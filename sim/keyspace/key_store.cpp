@@ -41,7 +41,7 @@ KeyStore::Page KeyStore::blank_page(Key first, std::uint32_t depth) {
           db_};
 }
 
-KeyStore::Place KeyStore::insert(const Slot& slot) {
+KeyStore::Place KeyStore::insert(Slot slot) {
   while (true) {
     const Entry& entry = directory_[slot.key >> directory_shift_];
     Page& page = *entry.page;

@@ -70,7 +70,7 @@ class KeyStore {
   }
 
   /// The key must be absent.
-  Place insert(const Slot& slot);
+  Place insert(Slot slot);
   void erase(Place place);
 
   /// A uniform draw. The store must not be empty.

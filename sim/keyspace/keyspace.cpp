@@ -47,9 +47,13 @@ void Keyspace::create_database(std::uint16_t db) {
 
 void Keyspace::prefetch(std::span<const Request> later, std::span<const Request> next) const {
   if (own_deadlines_ != nullptr) {
+    std::array<KeyRef, kPrefetchBlock> found;
+    std::size_t count = 0;
     for (const Request& request : next) {
-      if (const KeyRef key = find(request.db, request.key)) own_deadlines_->prefetch(key);
+      found[count] = find(request.db, request.key);
+      count += found[count] ? 1 : 0;
     }
+    own_deadlines_->prefetch(std::span{found}.first(count));
   }
   if (used_.size() != 1) {
     for (const Request& request : later) prefetch(request.db, request.key);
@@ -63,7 +67,7 @@ void Keyspace::prefetch(std::span<const Request> later, std::span<const Request>
   }
 }
 
-void Keyspace::insert(std::uint16_t db, const Slot& slot) {
+void Keyspace::insert(std::uint16_t db, Slot slot) {
   if (!databases_[db]) create_database(db);
   Database& database = *databases_[db];
   const KeyRef key = database.store_for(slot.deadline).insert(slot);
@@ -71,7 +75,7 @@ void Keyspace::insert(std::uint16_t db, const Slot& slot) {
   for (KeyObserver* observer : observers_) observer->on_insert(key);
 }
 
-void Keyspace::update(KeyRef key, const Slot& after, bool new_value) {
+void Keyspace::update(KeyRef key, Slot after, bool new_value) {
   Database& database = *databases_[key.db()];
   const Slot before = *key.slot;
   // Only a design that serves keys late can revive a stale one.
@@ -147,16 +151,15 @@ void Keyspace::close_books() {
 
 /// Of all resident keys, a few at a time so that their cache misses overlap.
 void Keyspace::book_early_expiries() {
-  constexpr std::size_t kAtOnce = 16;
   std::vector<KeyRef> waiting;
   const auto book_waiting = [&] {
-    for (const KeyRef key : waiting) own_deadlines_->prefetch(key);
+    own_deadlines_->prefetch(waiting);
     for (const KeyRef key : waiting) book_early_expiry(key);
     waiting.clear();
   };
   for_each_expiring([&](KeyRef key) {
     waiting.push_back(key);
-    if (waiting.size() == kAtOnce) book_waiting();
+    if (waiting.size() == kPrefetchBlock) book_waiting();
   });
   book_waiting();
 }

@@ -41,8 +41,8 @@ class OwnDeadlines {
  public:
   virtual ~OwnDeadlines() = default;
   virtual Time unreadable_from(KeyRef key) const = 0;
-  /// A hint that `unreadable_from` will soon be asked.
-  virtual void prefetch(KeyRef /*key*/) const {}
+  /// A hint that `unreadable_from` will soon be asked of these.
+  virtual void prefetch(std::span<const KeyRef> /*keys*/) const {}
 };
 
 struct KeyspaceOptions {
@@ -100,6 +100,8 @@ class Keyspace {
   /// slots an earlier call has fetched. Nearly every look-up misses the cache and the TLB, and misses that
   /// are issued together overlap.
   void prefetch(std::span<const Request> later, std::span<const Request> next) const;
+  static constexpr std::size_t kPrefetchBlock =
+      10;  ///< The most requests in each. A processor drops prefetches beyond a few dozen lines.
 
   /// Calls `visit(key)` on each key that has a TTL. It must not change the keyspace.
   template <typename Visit>
@@ -113,14 +115,14 @@ class Keyspace {
     for (const std::uint16_t db : used_) for_each_in(database(db)->lasting, visit);
   }
 
-  void insert(std::uint16_t db, const Slot& slot);
+  void insert(std::uint16_t db, Slot slot);
   void hit(KeyRef key) {
     for (KeyObserver* observer : observers_) observer->on_hit(key);
   }
   void miss(const Request& read, bool met_expired_key) {
     for (KeyObserver* observer : observers_) observer->on_miss(read, met_expired_key);
   }
-  void update(KeyRef key, const Slot& after, bool new_value);
+  void update(KeyRef key, Slot after, bool new_value);
   void remove(KeyRef key, Cause cause);
   void flush(std::uint16_t db);
   /// Lets tables shrink, as a server does at each tick.

@@ -17,9 +17,9 @@ bool allows_deadline(const Request& request, Millis current) {
 
 void Server::play(std::span<const Request> batch) {
   // Each block's slots are fetched while the block before it runs.
-  static constexpr std::size_t kBlock = 10;
+
   const auto first_block = [](std::span<const Request> rest) {
-    return rest.first(std::min(kBlock, rest.size()));
+    return rest.first(std::min(Keyspace::kPrefetchBlock, rest.size()));
   };
 
   keys_.prefetch(first_block(batch), {});

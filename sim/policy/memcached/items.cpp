@@ -52,9 +52,10 @@ void Items::link(Id id) {
 }
 
 void Items::drop_void_tickets(std::deque<Ticket>& tickets) const {
-  // Without a branch on each item, the processor waits for many of them at once.
   auto kept = tickets.begin();
-  for (const Ticket ticket : tickets) {
+  for (std::size_t index = 0; const Ticket ticket : tickets) {
+    if (++index % kRun == 0) prefetch_next_run(tickets, index);
+    // Half are void, so a branch would often be mispredicted.
     *kept = ticket;
     kept += is_valid(ticket) ? 1 : 0;
   }

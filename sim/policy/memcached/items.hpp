@@ -58,8 +58,9 @@ class Items {
   /// run, because misses that are issued together overlap.
   static constexpr std::size_t kRun = 16;
   void prefetch_next_run(const std::deque<Ticket>& tickets, std::size_t index) const {
-    const std::size_t end = std::min(index + 2 * kRun, tickets.size());
-    for (std::size_t i = index + kRun; i < end; ++i) prefetch_line(&(*this)[tickets[i].item]);
+    if (index + 2 * kRun > tickets.size()) return;
+    auto ticket = tickets.begin() + static_cast<std::ptrdiff_t>(index + kRun);
+    for (std::size_t i = 0; i < kRun; ++i, ++ticket) prefetch_line(&(*this)[ticket->item]);
   }
 
   Id add(const Item& item);

@@ -29,7 +29,9 @@ class Memcached final : public Policy, public OwnDeadlines {
   bool removes_on_access() const override { return lazy_; }
   Time unreadable_from(KeyRef key) const override { return items_[key.tag()].expires * kSecond; }
 
-  void prefetch(KeyRef key) const override { prefetch_line(&items_[key.tag()]); }
+  void prefetch(std::span<const KeyRef> keys) const override {
+    for (const KeyRef key : keys) prefetch_line(&items_[key.tag()]);
+  }
 
   bool admit(const Footprint& item) override {
     constexpr int kAttempts = 10;
