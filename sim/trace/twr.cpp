@@ -59,7 +59,7 @@ class TwrReader final : public SecondSpreader {
   }
 
   void play(std::span<Request> batch, Times times) override {
-    TwrRecord record{context_.bytes.window().data()};
+    TwrRecord record{std::to_address(context_.bytes.window().begin())};
     for (Request& request : batch) {
       const Operation& operation = kMemcachedOperations[record.code() - 1];
       request = Record{.key = context_.keys.key(record.id()),

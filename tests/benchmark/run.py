@@ -63,8 +63,8 @@ class Bench:
 
     def policies(self):
         """Speed, memory and growth of each policy."""
-        yield ["Policy", "M requests per CPU-second", f"CPU against {REFERENCE}", "The same with eviction",
-               "The same for overwrites", "Bytes per key", "CPU for 10 times the size"]
+        yield ["Policy", "M requests per CPU-second", "Relative CPU: reads", "Relative CPU: eviction",
+               "Relative CPU: overwrites", "Bytes per key", "CPU for 10 times the size"]
         listing = subprocess.run([self.binary, "policies"], capture_output=True, text=True, check=True).stdout
         names = re.findall(r"(?m)^  (\S+)", listing.split("\n\n")[0])
         evicting = [name for name in names if name not in ("timer-wheel", "segcache")]
