@@ -100,8 +100,8 @@ class Keyspace {
   /// slots an earlier call has fetched. Nearly every look-up misses the cache and the TLB, and misses that
   /// are issued together overlap.
   void prefetch(std::span<const Request> later, std::span<const Request> next) const;
-  static constexpr std::size_t kPrefetchBlock =
-      10;  ///< The most requests in each. A processor drops prefetches beyond a few dozen lines.
+  /// The most requests in each of those. A processor drops prefetches beyond a few dozen lines.
+  static constexpr std::size_t kPrefetchBlock = 10;
 
   /// Calls `visit(key)` on each key that has a TTL. It must not change the keyspace.
   template <typename Visit>

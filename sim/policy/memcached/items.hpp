@@ -54,9 +54,9 @@ class Items {
   }
   bool is_valid(const Ticket& ticket) const { return (*this)[ticket.item].ticket == ticket.number; }
 
+  static constexpr std::size_t kRun = 16;
   /// Fetches the items of the run of tickets after the one that starts at `index`. A walk calls it once a
   /// run, because misses that are issued together overlap.
-  static constexpr std::size_t kRun = 16;
   void prefetch_next_run(const std::deque<Ticket>& tickets, std::size_t index) const {
     if (index + 2 * kRun > tickets.size()) return;
     auto ticket = tickets.begin() + static_cast<std::ptrdiff_t>(index + kRun);
