@@ -16,12 +16,10 @@ bool allows_deadline(const Request& request, Millis current) {
 }  // namespace
 
 void Server::play(std::span<const Request> batch) {
-  // Each block's slots are fetched while the block before it runs.
-
   const auto first_block = [](std::span<const Request> rest) {
     return rest.first(std::min(Keyspace::kPrefetchBlock, rest.size()));
   };
-
+  // Each block's slots are fetched while the block before it runs.
   keys_.prefetch(first_block(batch), {});
   while (!batch.empty()) {
     const std::span<const Request> block = first_block(batch);
