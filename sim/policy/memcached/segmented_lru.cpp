@@ -73,7 +73,6 @@ bool SegmentedLru::pull(std::size_t slab_class, Temperature list, const Limit& l
     if (items_.count(slab_class, list) == 0) return looked > 0;
     const Items::Id id = items_.tail(slab_class, list);
     Item& item = items_[id];
-    if (item.expires < now()) prefetch_key_near_tail(slab_class, list);
     ++work_.keys_examined;
     work_.cpu += costs_.examine;
     if (free_if_expired(item, Cause::Active)) continue;
@@ -90,14 +89,15 @@ bool SegmentedLru::pull(std::size_t slab_class, Temperature list, const Limit& l
   return true;
 }
 
-/// Items that are removed from a tail come in runs.
-void SegmentedLru::prefetch_key_near_tail(std::size_t slab_class, Temperature list) const {
-  if (const Item* soon = items_.near_tail(slab_class, list)) run_.keys.prefetch(0, soon->key);
+void SegmentedLru::remove_tail(const Item& tail, Cause cause) {
+  // Such removals come in runs.
+  if (const Item* soon = items_.near_tail(tail.slab_class, tail.list)) run_.keys.prefetch(0, soon->key);
+  run_.keys.remove(run_.keys.find(0, tail.key), cause);
 }
 
 bool SegmentedLru::free_if_expired(const Item& item, Cause cause) {
   if (item.expires >= now()) return false;
-  run_.keys.remove(run_.keys.find(0, item.key), cause);
+  remove_tail(item, cause);
   work_.cpu += costs_.remove;
   return true;
 }
@@ -119,8 +119,7 @@ void SegmentedLru::free_a_chunk(std::size_t slab_class) {
     return;
   }
   const Item& item = items_[items_.tail(slab_class, kCold)];
-  prefetch_key_near_tail(slab_class, kCold);
-  if (!free_if_expired(item, Cause::Lazy)) run_.keys.remove(run_.keys.find(0, item.key), Cause::Evicted);
+  if (!free_if_expired(item, Cause::Lazy)) remove_tail(item, Cause::Evicted);
 }
 
 }  // namespace ttlsim::memcached

@@ -33,7 +33,7 @@ class SegmentedLru {
 
   bool visit(std::size_t slab_class);
   bool pull(std::size_t slab_class, Temperature list, const Limit& limit);
-  void prefetch_key_near_tail(std::size_t slab_class, Temperature list) const;
+  void remove_tail(const Item& tail, Cause cause);
   bool free_if_expired(const Item& item, Cause cause);
   bool move_queued_items();
   Seconds now() const { return run_.events.now() / kSecond; }
