@@ -1,0 +1,243 @@
+#include "naive_server.hpp"
+
+namespace ttlsim {
+
+NaiveServer::NaiveServer(const Model& model, const Settings& settings, const RunOptions& options)
+    : model_{model},
+      options_{options},
+      layout_{keyspace_options(model, settings).counted_layout},
+      server_{model, settings, options},
+      books_(options.refill_delays.size()) {
+  if (model.name == "segcache") segments_.emplace(settings.integer("segment_size"));
+  server_.keys().observe(*this);
+}
+
+void NaiveServer::play(const Request& request) {
+  write_refills_due_by(request.time);
+  if (request.time >= options_.warmup && !request.has(Request::kUncounted)) ++books_[request.group].requests;
+  server_.idle_until(request.time);
+  run(request, [&] { server_.play({&request, 1}); });
+}
+
+void NaiveServer::write_refills_due_by(Time time) {
+  for (; !refills_.empty() && refills_.front().time < time; refills_.pop_front()) {
+    server_.idle_until(refills_.front().time - 1);
+    run(refills_.front(), [&] { server_.idle_until(refills_.front().time + 1); });
+  }
+}
+
+void NaiveServer::run(const Request& request, const std::function<void()>& run_on_server) {
+  found_ = is_readable({request.db, request.key});
+  found_target_ = request.op == Op::Rename && is_readable({request.db, request.new_key});
+  request_ = &request;
+  has_written_ = false;
+  run_on_server();
+  request_ = nullptr;
+  apply(request);
+  for (const auto& [name, cause] : std::exchange(removed_after_writing_, {})) remove_unasked(name, cause);
+  compare({request.db, request.key});
+  compare({request.db, request.new_key});
+}
+
+bool NaiveServer::is_readable(const Name& name) {
+  const auto entry = keys_.find(name);
+  if (entry == keys_.end()) return false;
+  const KeyRef key = server_.keys().find(name.first, name.second);
+  const bool readable = key && !server_.keys().is_expired(key);
+  if (readable) {
+    EXPECT_LT(now(), entry->second.gone_from) << "a stale key is served";
+  } else {
+    EXPECT_GE(now(), entry->second.readable_until) << "a live key is hidden";
+  }
+  return readable;
+}
+
+void NaiveServer::on_remove(KeyRef key, Cause cause) {
+  const Name name{key.db(), key->key};
+  if (cause == Cause::Command) {
+    EXPECT_NE(request_, nullptr);
+  } else if (request_ != nullptr && has_written_) {
+    removed_after_writing_.emplace_back(name, cause);
+  } else {
+    remove_unasked(name, cause);
+    if (request_ == nullptr || cause != Cause::Evicted) return;
+    if (name == Name{request_->db, request_->key}) found_ = false;
+    if (name == Name{request_->db, request_->new_key}) found_target_ = false;
+  }
+}
+
+void NaiveServer::remove_unasked(const Name& name, Cause cause) {
+  ASSERT_TRUE(keys_.contains(name));
+  if (cause != Cause::Evicted) {
+    EXPECT_GE(now(), keys_.at(name).readable_until) << "a live key was expired";
+  }
+  erase(name, cause != Cause::AtDeadline);
+}
+
+void NaiveServer::apply(const Request& request) {
+  const Name name{request.db, request.key};
+  switch (request.op) {
+    case Op::Get:
+      if (read(request)) {
+        if (request.has(Request::kRefreshOnHit)) set_deadline(name, request.deadline);
+        if (request.has(Request::kDeleteOnHit)) erase(name);
+      } else if (request.has(Request::kSetOnMiss)) {
+        Request refill = request;
+        const Time delay = options_.refill_delays[request.group];
+        refill.time += delay;
+        refill.op = Op::Set;
+        if (request.deadline != kNoDeadline && !request.has(Request::kFixedDeadline))
+          refill.deadline += to_millis(refill.time) - to_millis(request.time);
+        if (delay == 0) write(refill);
+        if (delay > 0) refills_.push_back(refill);
+      }
+      break;
+    case Op::Set:
+    case Op::Modify:
+      if (request.has(Request::kAlsoReads)) read(request);
+      write(request);
+      break;
+    case Op::Delete:
+      erase(name);
+      break;
+    case Op::Expire:
+      expire(request);
+      break;
+    case Op::Rename:
+      rename(request);
+      break;
+    default:
+      for (const auto& [other, entry] : std::map{keys_}) {
+        if (request.op == Op::FlushAll || other.first == request.db) erase(other);
+      }
+  }
+}
+
+bool NaiveServer::read(const Request& request) {
+  if (now() >= options_.warmup) {
+    ++books_[request.group].reads;
+    books_[request.group].hits += found_ ? 1 : 0;
+  }
+  return found_;
+}
+
+void NaiveServer::write(const Request& request) {
+  const Name name{request.db, request.key};
+  if (request.has(found_ ? Request::kIfAbsent : Request::kIfPresent)) return;
+  if (found_ && (request.op == Op::Modify || request.has(Request::kKeepTtl))) {
+    const Entry& old = keys_.at(name);
+    const auto sizes = [&](const Request& value) {
+      return std::pair{bytes_of(value, false), bytes_of(value, true)};
+    };
+    const bool keeps_size = request.op == Op::Modify && sizes(request) < sizes(old.value);
+    store(name, keeps_size ? old.value : request, old.deadline);
+  } else if (request.deadline >= now_ms() || model_.stores_past_deadlines) {
+    if (!found_) erase(name);
+    store(name, request, std::max(request.deadline, now_ms() - 1));
+  } else {
+    erase(name);
+  }
+}
+
+void NaiveServer::expire(const Request& request) {
+  const Name name{request.db, request.key};
+  if (!found_ || !keys_.contains(name)) return;
+  const Millis current = keys_.at(name).deadline;
+  if (request.has(Request::kIfAbsent) && current != kNoDeadline) return;
+  if (request.has(Request::kIfPresent) && current == kNoDeadline) return;
+  if (request.has(Request::kIfLater) && request.deadline <= current) return;
+  if (request.has(Request::kIfEarlier) && request.deadline >= current) return;
+  set_deadline(name, request.deadline);
+}
+
+void NaiveServer::rename(const Request& request) {
+  const Name from{request.db, request.key};
+  const Name to{request.db, request.new_key};
+  if (!found_ || from == to || (found_target_ && request.has(Request::kIfAbsent))) return;
+  const Entry moved = keys_.at(from);
+  erase(from);
+  erase(to);
+  store(to, moved.value, std::max(moved.deadline, now_ms()));
+}
+
+void NaiveServer::set_deadline(const Name& name, Millis deadline) {
+  if (deadline <= now_ms()) {
+    erase(name);
+  } else {
+    store(name, keys_.at(name).value, deadline);
+  }
+}
+
+void NaiveServer::store(const Name& name, Request value, Millis deadline) {
+  // A key that is served late stays stale for as long as it keeps its deadline.
+  const bool keeps_deadline = keys_.contains(name) && keys_.at(name).deadline == deadline;
+  erase(name, !keeps_deadline);
+  Entry entry{value, deadline, now(), stale_from(deadline - model_.precision.early),
+              stale_from(deadline + model_.precision.late)};
+  if (segments_) {
+    entry.readable_until = entry.gone_from =
+        segments_->append(now(), deadline, value.key_size + value.value_size);
+  }
+  keys_[name] = entry;
+}
+
+void NaiveServer::erase(const Name& name, bool books_stale_time) {
+  const auto node = keys_.extract(name);
+  if (!node) return;
+  const Entry& entry = node.mapped();
+  const auto seconds_since = [&](Time start) {
+    return std::max(to_seconds(now() - std::max(start, options_.warmup)), 0.0);
+  };
+  const bool has_ttl = entry.deadline != kNoDeadline;
+  const auto bytes = static_cast<double>(bytes_of(entry.value, has_ttl));
+  Books& books = books_[entry.value.group];
+  books.key_seconds += seconds_since(entry.since);
+  books.ttl_key_seconds += has_ttl ? seconds_since(entry.since) : 0;
+  books.byte_seconds += bytes * seconds_since(entry.since);
+  if (!books_stale_time || entry.deadline >= now_ms()) return;
+  books.stale_seconds += seconds_since(from_millis(entry.deadline));
+  books.stale_byte_seconds += bytes * seconds_since(from_millis(entry.deadline));
+}
+
+std::int64_t NaiveServer::bytes_of(const Request& value, bool has_ttl) const {
+  return layout_.item_bytes({value.key_size, value.value_size, has_ttl, value.has(Request::kIntegerValue)}) +
+         (has_ttl ? model_.index_bytes_per_ttl_key : 0);
+}
+
+void NaiveServer::compare(const Name& name) {
+  const KeyRef actual = server_.keys().find(name.first, name.second);
+  ASSERT_EQ(static_cast<bool>(actual), keys_.contains(name));
+  if (!actual) return;
+  const Entry& expected = keys_.at(name);
+  EXPECT_EQ(actual->deadline, expected.deadline);
+  EXPECT_EQ(server_.keys().bytes_of(*actual.slot), bytes_of(expected.value, actual->has_ttl()));
+}
+
+Results NaiveServer::finish(Time end) {
+  write_refills_due_by(end);
+  Results results = server_.finish(end);
+  std::size_t resident = 0;
+  server_.keys().for_each([&](KeyRef /*key*/) { ++resident; });
+  EXPECT_EQ(resident, keys_.size());
+  EXPECT_EQ(results.total.counts[Count::StaleAtEnd],
+            std::ranges::count_if(keys_, [&](const auto& key) { return key.second.deadline < now_ms(); }));
+  while (!keys_.empty()) erase(Name{keys_.begin()->first});
+
+  for (std::size_t group = 0; group < books_.size(); ++group) {
+    const KeyFigures& got = results.groups[group];
+    const Books& books = books_[group];
+    const double window = results.window_seconds();
+    EXPECT_EQ(got.counts[Count::Requests], books.requests);
+    EXPECT_EQ(got.counts[Count::Reads], books.reads);
+    EXPECT_EQ(got.counts[Count::Hits], books.hits);
+    EXPECT_TRUE(within(1e-6, got.keys_mean, books.key_seconds / window));
+    EXPECT_TRUE(within(1e-6, got.ttl_keys_mean, books.ttl_key_seconds / window));
+    EXPECT_TRUE(within(1e-6, got.used_bytes_mean, books.byte_seconds / window));
+    // Some cycles take a key within the millisecond of its deadline, and book that fraction.
+    EXPECT_NEAR(got.stale_keys_mean, books.stale_seconds / window, 1e-3);
+    EXPECT_NEAR(got.stale_bytes_mean, books.stale_byte_seconds / window, 3);
+  }
+  return results;
+}
+
+}  // namespace ttlsim
