@@ -18,7 +18,8 @@ function(add_folder name)
 endfunction()
 
 add_folder(core fmt::fmt PkgConfig::xxhash)
-add_folder(memory core)
+add_folder(release core)
+add_folder(memory release)
 add_folder(metrics core)
 add_folder(keyspace memory metrics)
 add_folder(policy keyspace)
@@ -40,6 +41,6 @@ target_link_libraries(ttlsim PRIVATE advice live Boost::program_options)
 set_target_properties(core memory metrics keyspace policy server workload trace
                       PROPERTIES INTERPROCEDURAL_OPTIMIZATION "${TTLSIM_LINK_TIME_OPTIMIZATION}")
 # The other folders are not on the hot path, and compile in half the time with less optimisation.
-foreach(cold scenario info live advice ttlsim)
+foreach(cold release scenario info live advice ttlsim)
   target_compile_options(${cold} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()

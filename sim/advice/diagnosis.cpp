@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "policy/common_settings.hpp"
 
 namespace ttlsim {
 namespace {
@@ -15,7 +16,8 @@ std::string remedy(const PolicyChoice& policy,
   for (const auto& [setting, advice] : options) {
     const Field* field = find_named(policy.model->settings, setting);
     if (field == nullptr) continue;
-    if (!std::string_view{advice}.starts_with("raise") || policy.settings.number(setting) < field->max)
+    if (!std::string_view{advice}.starts_with("raise") ||
+        std::get<double>(*policy.settings.find(*field)) < field->max)
       usable.emplace_back(advice);
   }
   return usable.empty() ? "" : " To help, " + join(usable, ", or ") + ".";
@@ -30,23 +32,24 @@ std::string without_active_expiry(const PolicyChoice& policy, const Figures& run
                         show_share(run.value("reclaimed_lazy") / expired));
   return fmt::format("nothing looks for stale keys in the background, and {}. To help, use active expiry{}.",
                      reached,
-                     policy.settings.has("scan_rate") ? ", or a faster SCAN sweeper (scan_rate)" : "");
+                     policy.settings.has(setting::kScanRate) ? ", or a faster SCAN sweeper (scan_rate)" : "");
 }
 
 std::string binding_limit(const PolicyChoice& policy, const Figures& run) {
   const Settings& settings = policy.settings;
-  if (!policy.model->expires_unread_keys || (settings.has("active") && !settings.flag("active"))) {
+  if (!policy.model->expires_unread_keys || (settings.has(setting::kActive) && !settings[setting::kActive])) {
     return without_active_expiry(policy, run);
   }
   if (!policy.model->cause_of_lag.empty()) return policy.model->cause_of_lag + ".";
 
-  if (settings.number_or("scan_rate", 0) > 0 &&
+  if (settings.value_or(setting::kScanRate, 0) > 0 &&
       run.value("reclaimed_lazy") - run.value("stale_reads") > run.value("reclaimed_active")) {
     return fmt::format(
         "the SCAN sweeper removes more than the cycle does, and its lap takes about {}. To help, raise "
         "scan_rate, or try 0: from Redis 7.2 the cycle walks in SCAN's order, and a slow sweeper can hold it "
         "back.",
-        show_seconds(run.value("keys_mean") / settings.number("scan_rate") / settings.number("scan_count")));
+        show_seconds(run.value("keys_mean") / settings[setting::kScanRate] /
+                     static_cast<double>(settings[setting::kScanCount])));
   }
   const double batches = run.value("batches");
   const double examined_rate = run.value("keys_examined") / run.value("window_s");
@@ -82,11 +85,11 @@ std::string binding_limit(const PolicyChoice& policy, const Figures& run) {
 /// The same workload's run under `ideal`, in the same layout and with the same limit.
 const Figures* yardstick_for(const PolicyChoice& policy, std::span<const PolicyChoice> policies,
                              std::span<const TableColumn> columns) {
-  const double limit = policy.settings.number_or("maxmemory", 0);
+  const std::int64_t limit = policy.settings.value_or(setting::kMaxmemory, 0);
   for (std::size_t i = 0; i < policies.size(); ++i) {
     const Settings& settings = policies[i].settings;
-    if (policies[i].model->name != "ideal" || settings.number("maxmemory") != limit) continue;
-    if (limit == 0 || settings.text("layout") == policy.settings.text("layout"))
+    if (policies[i].model->name != "ideal" || settings[setting::kMaxmemory] != limit) continue;
+    if (limit == 0 || settings[setting::kLayout] == policy.settings[setting::kLayout])
       return &columns[i].figures.mean;
   }
   return nullptr;
@@ -110,7 +113,7 @@ std::string harm(const PolicyChoice& policy, const Figures& run, const Figures* 
   if (ideal == nullptr) {
     return text +
            fmt::format(R"( For the hit ratio that this costs, add {{"policy": "ideal", "layout": "{}"}}.)",
-                       policy.settings.text("layout"));
+                       policy.settings[setting::kLayout]);
   }
   const double lost = 100 * (ideal->value("hit_ratio") - run.value("hit_ratio"));
   return text + fmt::format(" Its hit ratio is {:.2f} points {} ideal's.", std::abs(lost),

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "policy/common_settings.hpp"
 #include "policy/registry.hpp"
 #include "study/parallel.hpp"
 #include "study/progress.hpp"
@@ -35,7 +36,8 @@ class Search {
         requirements_{requirements},
         jobs_{jobs_that_fit(jobs, check_size(scenario, policy))} {
     tuning_.knob_names = knobs_of(policy);
-    for (const std::string& knob : tuning_.knob_names) today_.push_back(policy.settings.number(knob));
+    for (const std::string& knob : tuning_.knob_names)
+      today_.push_back(std::get<double>(*policy.settings.find(*find_named(policy.model->settings, knob))));
   }
 
   Tuning run() {
@@ -67,15 +69,15 @@ class Search {
 
   std::vector<Ladder> ladders() const {
     const std::vector<double> plain = with(today_, "scan_rate", 0);
-    const int efforts = policy_.settings.has("active_expire_effort") ? 10 : 1;
+    const int efforts = policy_.settings.has(setting::kEffort) ? 10 : 1;
     std::vector<Ladder> all;
     for (int effort = 1; effort <= efforts; ++effort) {
       const std::vector<double> base = with(plain, "active_expire_effort", effort);
-      if (policy_.settings.has("hz")) {
+      if (policy_.settings.has(setting::kHz)) {
         Ladder& ladder = all.emplace_back();
         for (const double hz : kHzSteps) ladder.push_back(with(base, "hz", hz));
       }
-      if (policy_.settings.has("scan_rate") && (effort == 1 || effort == efforts)) {
+      if (policy_.settings.has(setting::kScanRate) && (effort == 1 || effort == efforts)) {
         Ladder& ladder = all.emplace_back();
         for (const double rate : kScanRates) {
           ladder.push_back(
@@ -144,7 +146,7 @@ class Search {
 
   PolicyChoice ideal_policy() const {
     PolicyChoice ideal{"ideal", find_model("ideal"), policy_.settings};
-    if (ideal.settings.has("scan_rate")) ideal.settings.set("scan_rate", 0.0);
+    if (ideal.settings.has(setting::kScanRate)) ideal.settings.set(setting::kScanRate, 0.0);
     return ideal;
   }
 
@@ -163,12 +165,14 @@ class Search {
 
 std::vector<std::string> knobs_of(const PolicyChoice& policy) {
   std::vector<std::string> knobs{"hz", "active_expire_effort", "scan_rate", "scan_count"};
-  std::erase_if(knobs, [&](const std::string& knob) { return !policy.settings.has(knob); });
+  std::erase_if(knobs,
+                [&](const std::string& knob) { return find_named(policy.model->settings, knob) == nullptr; });
   return knobs;
 }
 
 PolicyChoice Tuning::policy_for(const Trial& trial, PolicyChoice policy) const {
-  for (std::size_t i = 0; i < knob_names.size(); ++i) policy.settings.set(knob_names[i], trial.knobs[i]);
+  for (std::size_t i = 0; i < knob_names.size(); ++i)
+    policy.settings.set(*find_named(policy.model->settings, knob_names[i]), trial.knobs[i]);
   return policy;
 }
 

@@ -4,6 +4,7 @@
 #include "core/csv.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "policy/common_settings.hpp"
 #include "report/terminal.hpp"
 
 namespace ttlsim {
@@ -34,21 +35,22 @@ std::string instructions(const Tuning& tuning, const PolicyChoice& policy) {
   const Settings settings = tuning.policy_for(tuning.best(), policy).settings;
   std::string conf;
   std::string commands;
-  for (const char* knob : {"hz", "active_expire_effort"}) {
-    if (!settings.has(knob)) continue;
-    const std::string line = fmt::format("{} {}\n", with_dashes(knob), settings.integer(knob));
+  for (const Field& knob : Fields{setting::kHz, setting::kEffort}) {
+    if (settings.find(knob) == nullptr) continue;
+    const std::string line =
+        fmt::format("{} {:.0f}\n", with_dashes(knob.name), std::get<double>(*settings.find(knob)));
     conf += "  " + line;
     commands += "  CONFIG SET " + line;
   }
   std::string text = conf.empty() ? "" : "In redis.conf:\n" + conf + "On a running server:\n" + commands;
-  if (settings.number_or("scan_rate", 0) > 0) {
+  if (settings.value_or(setting::kScanRate, 0) > 0) {
     text += fmt::format(
         "Keep a client running that follows the cursor of database 0, at {} calls a second:\n  SCAN <cursor> "
         "COUNT {}\n",
-        csv_number(settings.number("scan_rate")), settings.integer("scan_count"));
+        csv_number(settings[setting::kScanRate]), settings[setting::kScanCount]);
     if (!conf.empty())
       text += "Hold that pace: from Redis 7.2, a slower sweeper can leave more stale keys than none.\n";
-  } else if (policy.settings.number_or("scan_rate", 0) > 0) {
+  } else if (policy.settings.value_or(setting::kScanRate, 0) > 0) {
     text += "The SCAN sweeper can stop.\n";
   }
   return text;

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
+#include "policy/common_settings.hpp"
 #include "study/result_folder.hpp"
 
 namespace ttlsim {
@@ -32,8 +33,8 @@ int tune_scenario(const Arguments& arguments) {
   const std::vector<PolicyChoice> listed = file.resolve(overrides).scenario.policies;
   if (arguments.has("policy") && listed.size() > 1)
     refuse("--policy: tune works on one policy; name only one");
-  const auto tunable =
-      std::ranges::find_if(listed, [](const PolicyChoice& policy) { return policy.settings.has("hz"); });
+  const auto tunable = std::ranges::find_if(
+      listed, [](const PolicyChoice& policy) { return policy.settings.has(setting::kHz); });
   overrides.policies = {(tunable == listed.end() ? listed.front() : *tunable).label};
   const Scenario scenario = file.resolve(overrides).scenario;
   const PolicyChoice& policy = scenario.policies.front();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -33,23 +32,6 @@ inline Fields operator+(Fields first, const Fields& second) {
 
 /// A checked value: times in seconds, sizes in bytes.
 using Value = std::variant<double, bool, std::string>;
-
-/// Checked values, by field name.
-class Settings {
- public:
-  void set(const std::string& name, Value value) { values_[name] = std::move(value); }
-  bool has(const std::string& name) const { return values_.contains(name); }
-
-  double number(const std::string& name) const { return std::get<double>(values_.at(name)); }
-  double number_or(const std::string& name, double absent) const { return has(name) ? number(name) : absent; }
-  std::int64_t integer(const std::string& name) const { return std::llround(number(name)); }
-  Time time(const std::string& name) const { return from_seconds(number(name)); }
-  bool flag(const std::string& name) const { return std::get<bool>(values_.at(name)); }
-  const std::string& text(const std::string& name) const { return std::get<std::string>(values_.at(name)); }
-
- private:
-  std::map<std::string, Value> values_;
-};
 
 /// What a field accepts, in words: "a whole number from 1 to 500".
 std::string accepted_values(const Field& field);

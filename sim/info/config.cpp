@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "info/info.hpp"
+#include "policy/common_settings.hpp"
 #include "policy/registry.hpp"
 #include "workload/words.hpp"
 
@@ -24,8 +25,9 @@ void drop_numbering(std::vector<std::string>& words) {
 }
 
 const Field* setting_for(const std::string& directive) {
-  for (const std::string& name : server_setting_names()) {
-    if (with_dashes(name) == directive) return find_named(find_model("redis")->settings, name);
+  for (const Field& setting : server_directives()) {
+    if (with_dashes(setting.name) == directive)
+      return find_named(find_model("redis")->settings, setting.name);
   }
   return nullptr;
 }
@@ -37,7 +39,7 @@ Value read_setting(const Field& field, const Directive& directive, const std::st
   if (field.kind == Kind::Choice && std::ranges::count(field.choices, text) > 0) return text;
   if (field.kind == Kind::Choice && text.ends_with("-lrm")) return text;
   std::optional<double> number = field.kind == Kind::Size ? parse_bytes(text) : parse<double>(text);
-  if (number && field.name == "hz")
+  if (number && field.name == setting::kHz.name)
     number = std::clamp(*number, field.min, field.max);  // As the server does.
   if (field.kind == Kind::Choice || !number || *number < field.min || *number > field.max ||
       *number != std::floor(*number)) {
@@ -48,16 +50,11 @@ Value read_setting(const Field& field, const Directive& directive, const std::st
 
 }  // namespace
 
-const std::vector<std::string>& server_setting_names() {
-  static const std::vector<std::string> names{"hz",
-                                              "active_expire_effort",
-                                              "databases",
-                                              "maxmemory",
-                                              "maxmemory_policy",
-                                              "maxmemory_samples",
-                                              "lfu_log_factor",
-                                              "lfu_decay_time"};
-  return names;
+const Fields& server_directives() {
+  static const Fields settings{setting::kHz,           setting::kEffort,          setting::kDatabases,
+                               setting::kMaxmemory,    setting::kMaxmemoryPolicy, setting::kMaxmemorySamples,
+                               setting::kLfuLogFactor, setting::kLfuDecayTime};
+  return settings;
 }
 
 ServerConfig ServerConfig::parse(std::string_view text, const std::string& name) {

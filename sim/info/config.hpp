@@ -19,6 +19,6 @@ struct ServerConfig {
 };
 
 /// Our settings that are a real server's too.
-const std::vector<std::string>& server_setting_names();
+const Fields& server_directives();
 
 }  // namespace ttlsim

@@ -7,6 +7,7 @@
 #include "info/info.hpp"
 #include "live/client.hpp"
 #include "live/playback.hpp"
+#include "policy/common_settings.hpp"
 #include "study/simulate.hpp"
 #include "study/size.hpp"
 
@@ -71,7 +72,7 @@ Measurement::Measurement(const ScenarioFile& file, Overrides overrides, std::str
   refuse_unplayable(scenario_, file.name());
   if (!file.vary().empty())
     refuse("{}: vary: measure plays one point; take the list out, and use --set", file.name());
-  if (!policy.settings.flag("lazy"))
+  if (!policy.settings[setting::kLazy])
     refuse("{}: settings.lazy: a real server cannot turn lazy expiry off; leave it true", file.name());
   check_size(scenario_, policy);
   if (!info.text("mem_allocator").starts_with("jemalloc")) {
@@ -83,12 +84,14 @@ Measurement::Measurement(const ScenarioFile& file, Overrides overrides, std::str
 std::vector<std::string> Measurement::server_options() const {
   const Settings& settings = scenario_.policies.front().settings;
   std::vector<std::string> options;
-  for (const std::string& name : server_setting_names()) {
-    if (!settings.has(name) || name == "maxmemory") continue;
-    options.push_back("--" + with_dashes(name));
-    options.push_back(name == "maxmemory_policy" ? settings.text(name) : csv_number(settings.number(name)));
+  for (const Field& field : server_directives()) {
+    const Value* value = settings.find(field);
+    if (value == nullptr || field.name == setting::kMaxmemory.name) continue;
+    options.push_back("--" + with_dashes(field.name));
+    options.push_back(field.kind == Kind::Choice ? std::get<std::string>(*value)
+                                                 : csv_number(std::get<double>(*value)));
   }
-  if (guards_debug_ && !settings.flag("active"))
+  if (guards_debug_ && !settings[setting::kActive])
     options.insert(options.end(), {"--enable-debug-command", "local"});
   return options;
 }

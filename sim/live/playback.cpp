@@ -4,6 +4,7 @@
 #include "core/units.hpp"
 #include "info/info.hpp"
 #include "live/client.hpp"
+#include "policy/common_settings.hpp"
 #include "study/progress.hpp"
 #include "study/simulate.hpp"
 
@@ -58,7 +59,7 @@ class Playback {
 
   void prepare_server() {
     Connection& server = client_.commands();
-    if (!settings_.flag("active")) server.call({"DEBUG", "SET-ACTIVE-EXPIRE", "0"});
+    if (!settings_[setting::kActive]) server.call({"DEBUG", "SET-ACTIVE-EXPIRE", "0"});
     // A command's first use allocates its statistics, which are no part of the keys' memory.
     for (const Connection::Words& command : {Connection::Words{"SET", "-", "-"},
                                              {"GET", "-"},
@@ -70,8 +71,9 @@ class Playback {
       server.call(command);
     }
     empty_bytes_ = info().number("used_memory");
-    if (settings_.number("maxmemory") > 0) {
-      const double limit = empty_bytes_ + settings_.number("maxmemory") - settings_.number("base_memory");
+    if (settings_[setting::kMaxmemory] > 0) {
+      const double limit = empty_bytes_ + static_cast<double>(settings_[setting::kMaxmemory] -
+                                                              settings_[setting::kBaseMemory]);
       server.call({"CONFIG", "SET", "maxmemory", fmt::format("{:.0f}", limit)});
     }
   }
@@ -137,8 +139,8 @@ class Playback {
   }
 
   void scan_due(Time time) {
-    for (; scans_ + 1 <= settings_.number("scan_rate") * to_seconds(time); ++scans_) {
-      cursor_ = client_.scan(cursor_, settings_.integer("scan_count"));
+    for (; scans_ + 1 <= settings_[setting::kScanRate] * to_seconds(time); ++scans_) {
+      cursor_ = client_.scan(cursor_, settings_[setting::kScanCount]);
       require_pace(time);
     }
   }

@@ -1,10 +1,10 @@
 #include "memory/layout.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 
 #include "core/text.hpp"
+#include "release/release.hpp"
 
 namespace ttlsim {
 namespace {
@@ -78,62 +78,51 @@ Bytes segment_item(const Item& item, const Allocator& /*allocator*/) {
   return round_up(5 + item.key_size + item.value_size, 8) + 8;
 }
 
-constexpr TableRules kRedis5Tables{.shrink_load = 0.1};
-constexpr TableRules kRedis6Tables{.shrink_load = 0.1, .forced_load = 1.618};
-constexpr TableRules kRedis7Tables{.shrink_load = 0.1, .forced_load = 1.618, .samples_whole_buckets = true};
-// Redis 7.4 shrinks at a load of exactly 1/8 too.
-constexpr TableRules kRedis74Tables{.shrink_load = 0.125 + 1e-12,
-                                    .shrinks_on_delete = true,
-                                    .forced_load = 1.618,
-                                    .withholds_shrink = true,
-                                    .samples_whole_buckets = true};
-constexpr TableRules kRedis8Tables = [] {
-  TableRules rules = kRedis74Tables;
-  rules.storage = TableRules::Storage::InlineHead;
-  return rules;
-}();
-constexpr TableRules kValkeyTables{.storage = TableRules::Storage::Wide,
-                                   .bucket_bytes = 64,
-                                   .first_buckets = 1,
-                                   .grow_load = 7,
-                                   .resized_load = 32.0 / 5,
-                                   .shrink_load = 0.13 * 7,
-                                   .shrinks_on_delete = true,
-                                   .forced_load = 5 * 7,
-                                   .samples_whole_buckets = true};
 constexpr TableRules kMemcachedTable{
     .first_buckets = 65'536, .grow_load = 1.5, .resized_load = 1.5, .has_ttl_table = false};
 constexpr TableRules kJavaTable{
     .bucket_bytes = 4, .first_buckets = 16, .grow_load = 0.75, .resized_load = 0.75, .has_ttl_table = false};
 constexpr TableRules kNoTable{.bucket_bytes = 0, .has_ttl_table = false};
 
+using ItemFormula = Bytes (*)(const Item&, const Allocator&);
+
+ItemFormula formula_of(KeyStorage storage) {
+  switch (storage) {
+    case KeyStorage::EmbeddedKey:
+      return embedded_key;
+    case KeyStorage::EmbeddedValue:
+      return embedded_value;
+    case KeyStorage::SeparateObjects:
+      break;
+  }
+  return separate_objects;
+}
+
 struct NamedLayout {
   std::string_view name;
-  Bytes (*item_bytes)(const Item&, const Allocator&);
+  ItemFormula item_bytes;
   TableRules tables;
 };
 
-constexpr auto kLayouts = std::to_array<NamedLayout>({
-    {"redis-5.0", separate_objects, kRedis5Tables},
-    {"redis-6.2", separate_objects, kRedis6Tables},
-    {"redis-7.0", separate_objects, kRedis7Tables},
-    {"redis-7.2", separate_objects, kRedis7Tables},
-    {"redis-7.4", separate_objects, kRedis74Tables},
-    {"redis-8.8", embedded_key, kRedis8Tables},
-    {"valkey-9.1", embedded_value, kValkeyTables},
-    {"memcached", slab_chunk, kMemcachedTable},
-    {"timer-wheel", java_objects, kJavaTable},
-    {"segcache", segment_item, kNoTable},
-});
+std::vector<NamedLayout> all_layouts() {
+  std::vector<NamedLayout> layouts;
+  for (const Release& release : all_releases())
+    layouts.push_back({release.name, formula_of(release.key_storage), release.tables});
+  layouts.push_back({"memcached", slab_chunk, kMemcachedTable});
+  layouts.push_back({"timer-wheel", java_objects, kJavaTable});
+  layouts.push_back({"segcache", segment_item, kNoTable});
+  return layouts;
+}
 
 }  // namespace
 
-std::vector<std::string> layout_names() { return names_of(kLayouts); }
+std::vector<std::string> layout_names() { return names_of(all_layouts()); }
 
 Layout make_layout(const std::string& name, const Settings& settings) {
-  const NamedLayout& layout = *find_named(kLayouts, name);
-  const bool coarse = settings.has("allocator") && settings.text("allocator") == "jemalloc-16";
-  const Allocator allocator{coarse ? 16 : 8, slab_chunk_sizes(settings.number_or("growth_factor", 1.25))};
+  const NamedLayout layout = *find_named(all_layouts(), name);
+  const bool coarse = settings.value_or(setting::kAllocator, "") == "jemalloc-16";
+  const Allocator allocator{coarse ? 16 : 8,
+                            slab_chunk_sizes(settings.value_or(setting::kGrowthFactor, 1.25))};
   return {[formula = layout.item_bytes, allocator](const Item& item) { return formula(item, allocator); },
           layout.tables};
 }

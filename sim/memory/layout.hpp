@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/field.hpp"
+#include "core/setting.hpp"
 #include "memory/table_shape.hpp"
 
 namespace ttlsim {
@@ -25,6 +25,18 @@ struct Layout {
 };
 
 std::vector<std::string> layout_names();
+
+namespace setting {
+
+inline constexpr Setting<Kind::Choice> kLayout{"layout", "", "Whose memory layout to count bytes in",
+                                               0,        0,  layout_names};
+inline constexpr Setting<Kind::Choice> kAllocator{
+    "allocator", "jemalloc", "Size classes of the Redis and Valkey layouts; jemalloc-16 is Debian's build",
+    0,           0,          [] { return std::vector<std::string>{"jemalloc", "jemalloc-16"}; }};
+inline constexpr Setting<Kind::Number> kGrowthFactor{"growth_factor", "1.25",
+                                                     "The ratio between chunk sizes (-f)", 1.01, 10};
+
+}  // namespace setting
 /// Reads `allocator` and `growth_factor` from the settings, where they are present.
 Layout make_layout(const std::string& name, const Settings& settings);
 

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/text.hpp"
+#include "policy/common_settings.hpp"
 
 namespace ttlsim {
 namespace {
@@ -33,26 +34,15 @@ constexpr std::uint32_t kFirstCount = 5;
 constexpr std::uint32_t kTopCount = 255;
 
 const EvictionRule& rule_of(const Settings& settings) {
-  return *find_named(kEvictionRules, settings.text("maxmemory_policy"));
+  return *find_named(kEvictionRules, settings[setting::kMaxmemoryPolicy]);
 }
 
 }  // namespace
 
-Fields eviction_settings() {
-  return {
-      {"maxmemory_policy", Kind::Choice, "noeviction", "Which keys make room at the limit", 0, 0,
-       names_of(kEvictionRules)},
-      {"maxmemory_samples", Kind::Integer, "5", "Keys sampled per database before each eviction", 1, 64},
-      {"base_memory", Kind::Size, "0", "Memory besides keys and tables that counts against maxmemory", 0,
-       0x1p50},
-      {"lfu_log_factor", Kind::Integer, "10", "How slowly an LFU counter rises", 0, 1'000'000},
-      {"lfu_decay_time", Kind::Integer, "1", "Idle minutes that take 1 off an LFU counter; 0 for never", 0,
-       1'000'000},
-  };
-}
+std::vector<std::string> eviction_rule_names() { return names_of(kEvictionRules); }
 
 bool Evictor::wanted(const Settings& settings) {
-  return settings.has("maxmemory_policy") && settings.number("maxmemory") > 0;
+  return settings.has(setting::kMaxmemoryPolicy) && settings[setting::kMaxmemory] > 0;
 }
 
 bool Evictor::uses_tags(const Settings& settings) {
@@ -64,9 +54,9 @@ Evictor::Evictor(const Context& context)
     : run_{context},
       score_{rule_of(context.settings).score},
       table_{rule_of(context.settings).table},
-      samples_{context.settings.integer("maxmemory_samples")},
-      lfu_log_factor_{context.settings.number("lfu_log_factor")},
-      lfu_decay_minutes_{static_cast<std::uint32_t>(context.settings.integer("lfu_decay_time"))},
+      samples_{context.settings[setting::kMaxmemorySamples]},
+      lfu_log_factor_{static_cast<double>(context.settings[setting::kLfuLogFactor])},
+      lfu_decay_minutes_{static_cast<std::uint32_t>(context.settings[setting::kLfuDecayTime])},
       random_{context.seed / "eviction"} {
   if (uses_tags(context.settings)) context.keys.observe(*this);
 }

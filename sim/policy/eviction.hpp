@@ -5,8 +5,6 @@
 
 namespace ttlsim {
 
-Fields eviction_settings();
-
 /// Redis's maxmemory eviction (evict.c). It knows nothing of staleness: a stale key is as likely a victim
 /// as a live one with the same score. A key's tag is its LRU or LFU stamp.
 ///

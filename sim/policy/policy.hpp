@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/field.hpp"
+#include "core/setting.hpp"
 #include "keyspace/keyspace.hpp"
 
 namespace ttlsim {

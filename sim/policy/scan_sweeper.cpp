@@ -2,24 +2,15 @@
 
 namespace ttlsim {
 
-Fields scan_settings() {
-  return {
-      {"scan_rate", Kind::Number, "0", "SCAN calls a second that a client makes on database 0", 0, 100'000},
-      {"scan_count", Kind::Integer, "10", "COUNT in each of those calls", 1, 1'000'000},
-      {"scan_call_cost", Kind::Duration, "60us", "The server's CPU time for one SCAN call, keys apart", 0, 1},
-      {"scan_key_cost", Kind::Duration, "850ns", "Its CPU time to check and return one key", 0, 1},
-  };
-}
-
 ScanSweeper::ScanSweeper(const Context& context, Policy& policy)
     : run_{context},
       policy_{policy},
-      rate_{context.settings.number("scan_rate")},
-      count_{context.settings.integer("scan_count")},
+      rate_{context.settings[setting::kScanRate]},
+      count_{context.settings[setting::kScanCount]},
       costs_{Costs::from(context.settings)},
       timer_{context.events.add_timer(Phase::Request, [this] { scan(); })} {
-  costs_.cycle = context.settings.time("scan_call_cost");
-  costs_.examine = context.settings.time("scan_key_cost");
+  costs_.cycle = context.settings[setting::kScanCallCost];
+  costs_.examine = context.settings[setting::kScanKeyCost];
   schedule_next_call(0);
 }
 

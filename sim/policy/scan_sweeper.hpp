@@ -6,8 +6,6 @@
 
 namespace ttlsim {
 
-Fields scan_settings();
-
 /// A client that calls SCAN on database 0 at a steady pace, for ever. SCAN checks the deadline of each
 /// key that it returns, so it removes stale keys as any other command would.
 class ScanSweeper {

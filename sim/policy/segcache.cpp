@@ -9,6 +9,9 @@
 namespace ttlsim {
 namespace {
 
+constexpr Setting<Kind::Size> kSegmentSize{"segment_size", "1mb",
+                                           "Bytes in a segment; a larger item is refused", 1024, 0x1p30};
+
 /// An item has no deadline of its own. It is appended to the open segment of its TTL bucket and dies with
 /// that segment, so expiry is nearly free but comes early. A key's tag is its segment's number.
 ///
@@ -18,7 +21,7 @@ class Segcache final : public Policy, public OwnDeadlines {
   explicit Segcache(const Context& context)
       : run_{context},
         costs_{Costs::from(context.settings)},
-        segment_size_{context.settings.integer("segment_size")},
+        segment_size_{context.settings[kSegmentSize]},
         timer_{context.events.add_timer(Phase::Background, [this] { free_expired_segments(); })} {
     open_.fill(kNone);
     context.keys.observe(*this);
@@ -134,11 +137,10 @@ class Segcache final : public Policy, public OwnDeadlines {
 }  // namespace
 
 void add_segcache_model(std::vector<Model>& models) {
-  const Fields own{
-      {"segment_size", Kind::Size, "1mb", "Bytes in a segment; a larger item is refused", 1024, 0x1p30}};
   models.push_back({.name = "segcache",
                     .summary = "Segcache's TTL buckets, whose segments expire whole and often early",
-                    .settings = own + cost_settings({.bucket = 2, .examine = 20, .remove = 100}) +
+                    .settings = Fields{kSegmentSize} +
+                                cost_settings({.bucket = 2, .examine = 20, .remove = 100}) +
                                 layout_settings("segcache"),
                     .make = [](const Context& context) { return std::make_unique<Segcache>(context); },
                     .own_layout = "segcache",

@@ -2,7 +2,6 @@
 
 #include "policy/common_settings.hpp"
 #include "policy/policy.hpp"
-#include "policy/scan_sweeper.hpp"
 
 namespace ttlsim {
 namespace {
@@ -14,10 +13,10 @@ class RandomSampling final : public Policy {
   RandomSampling(const Context& context, bool lazy)
       : run_{context},
         lazy_{lazy},
-        hz_{context.settings.number("hz")},
-        sample_size_{context.settings.integer("sample_size")},
-        repeat_threshold_{context.settings.number("repeat_threshold")},
-        budget_{from_seconds(context.settings.number("time_budget") / hz_)},
+        hz_{context.settings[setting::kHz]},
+        sample_size_{context.settings[setting::kSampleSize]},
+        repeat_threshold_{context.settings[setting::kRepeatThreshold]},
+        budget_{from_seconds(context.settings[setting::kTimeBudget] / hz_)},
         costs_{Costs::from(context.settings)},
         random_{context.seed / "sample"},
         timer_{context.events.add_timer(Phase::Background, [this] { tick(); })} {
@@ -81,13 +80,7 @@ class RandomSampling final : public Policy {
 void add_textbook_models(std::vector<Model>& models) {
   const Fields server = server_settings("redis-5.0");
   const Fields sampling =
-      Fields{
-          {"hz", Kind::Number, "10", "Active cycles a second", 0.001, 10'000},
-          {"sample_size", Kind::Integer, "20", "Keys drawn in one batch", 1, 1'000'000},
-          {"repeat_threshold", Kind::Share, "0.25",
-           "Another batch follows while more than this share was stale", 0, 1},
-          {"time_budget", Kind::Share, "0.25", "The share of a tick that one cycle may take", 0, 1},
-      } +
+      Fields{setting::kHz, setting::kSampleSize, setting::kRepeatThreshold, setting::kTimeBudget} +
       cost_settings({.cycle = 10'000, .examine = 150, .remove = 2000});
 
   models.push_back({.name = "lazy-only",

@@ -8,6 +8,9 @@
 namespace ttlsim {
 namespace {
 
+constexpr Setting<Kind::Flag> kScheduler{"scheduler", "false",
+                                         "A scheduler turns the wheel even when there is no traffic"};
+
 /// Keys wait in the finest wheel that spans their remaining life, and cascade down as it turns. The wheel
 /// turns only during maintenance, which traffic starts, or a scheduler if there is one.
 ///
@@ -18,7 +21,7 @@ class TimerWheel final : public DeadlineIndex {
       : DeadlineIndex{context.keys},
         run_{context},
         costs_{Costs::from(context.settings)},
-        scheduled_{context.settings.flag("scheduler")},
+        scheduled_{context.settings[kScheduler]},
         timer_{context.events.add_timer(Phase::Background, [this] { maintain(); })} {
     for (std::size_t level = 0; level < kLevels; ++level) wheels_[level].resize(kBuckets[level]);
   }
@@ -125,12 +128,10 @@ class TimerWheel final : public DeadlineIndex {
 }  // namespace
 
 void add_timer_wheel_model(std::vector<Model>& models) {
-  const Fields own{
-      {"scheduler", Kind::Flag, "false", "A scheduler turns the wheel even when there is no traffic"}};
   models.push_back(
       {.name = "timer-wheel",
        .summary = "Caffeine's hierarchical timer wheel, turned by traffic or a scheduler",
-       .settings = own + cost_settings({1000, 20, 100, 500}) + layout_settings("timer-wheel"),
+       .settings = Fields{kScheduler} + cost_settings({1000, 20, 100, 500}) + layout_settings("timer-wheel"),
        .make = [](const Context& context) { return std::make_unique<TimerWheel>(context); },
        .own_layout = "timer-wheel",
        .cause_of_lag = "the wheel turns in steps of 1.07 s, and only on traffic unless scheduler is true",

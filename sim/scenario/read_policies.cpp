@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "policy/common_settings.hpp"
 #include "policy/registry.hpp"
 
 namespace ttlsim {
@@ -84,11 +85,11 @@ PolicyChoice settle(const Listed& policy, const Json& shared, const Json& overri
     const Json value = source.contains(field.name) ? source[field.name] : parse_json_or_text(field.fallback);
     const std::string path =
         fmt::format("{}.{} (for {})", own ? policy.path : "settings", field.name, policy.model->name);
-    choice.settings.set(field.name, checked_value(value, field, path));
+    choice.settings.set(field, checked_value(value, field, path));
     spelled_out[field.name] = value;
   }
-  const double limit = choice.settings.number_or("maxmemory", 0);
-  if (limit > 0 && choice.settings.number_or("base_memory", 0) >= limit) {
+  const std::int64_t limit = choice.settings.value_or(setting::kMaxmemory, 0);
+  if (limit > 0 && choice.settings.value_or(setting::kBaseMemory, 0) >= limit) {
     refuse("settings.base_memory: {} leaves no room for keys; it must be below maxmemory ({})",
            show_json(spelled_out["base_memory"]), show_json(spelled_out["maxmemory"]));
   }

@@ -10,7 +10,7 @@
 namespace ttlsim {
 
 std::string database_advice(const PolicyChoice& policy) {
-  return policy.settings.has("databases")
+  return policy.settings.has(setting::kDatabases)
              ? fmt::format("{} has {} databases, from 0; raise settings.databases", quote(policy.label),
                            databases_of(policy.settings))
              : fmt::format("{} has no numbered databases; use db 0, or leave that policy out",

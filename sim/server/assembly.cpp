@@ -1,12 +1,13 @@
 // How a model and its settings become a server.
 
+#include "policy/common_settings.hpp"
 #include "server/server.hpp"
 
 namespace ttlsim {
 
 KeyspaceOptions keyspace_options(const Model& model, const Settings& settings) {
   KeyspaceOptions options;
-  options.counted_layout = make_layout(settings.text("layout"), settings);
+  options.counted_layout = make_layout(settings[setting::kLayout], settings);
   // A design without tables of its own walks those of its layout, if they are of Redis's kind.
   const bool borrows = model.own_layout.empty() && options.counted_layout.tables.has_ttl_table;
   options.own_layout = borrows
@@ -18,7 +19,7 @@ KeyspaceOptions keyspace_options(const Model& model, const Settings& settings) {
   options.databases = databases_of(settings);
   options.index_bytes_per_ttl_key = model.index_bytes_per_ttl_key;
   if (Evictor::wanted(settings))
-    options.memory_limit = settings.integer("maxmemory") - settings.integer("base_memory");
+    options.memory_limit = settings[setting::kMaxmemory] - settings[setting::kBaseMemory];
   options.tagged = model.uses_tags || Evictor::uses_tags(settings);
   return options;
 }
@@ -33,7 +34,8 @@ Server::Server(const Model& model, Settings settings, const RunOptions& options)
   policy_ = model.make(context);
   lazy_ = policy_->removes_on_access();
   if (Evictor::wanted(settings_)) evictor_ = std::make_unique<Evictor>(context);
-  if (settings_.number_or("scan_rate", 0) > 0) sweeper_ = std::make_unique<ScanSweeper>(context, *policy_);
+  if (settings_.value_or(setting::kScanRate, 0) > 0)
+    sweeper_ = std::make_unique<ScanSweeper>(context, *policy_);
   for (std::size_t group = 0; group < refills_.size(); ++group) {
     Refills& refills = refills_[group];
     refills.delay = options.refill_delays[group];

@@ -6,6 +6,7 @@
 #include "core/machine.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "policy/common_settings.hpp"
 #include "workload/steady_state.hpp"
 
 namespace ttlsim {
@@ -27,8 +28,8 @@ void check_work(const Scenario& scenario, const PolicyChoice& policy) {
     refuse("workload: {} requests are more than the limit of {}; shorten the duration or lower the rates",
            show_count(requests), show_count(kMostRequests));
   }
-  const double ticks =
-      to_seconds(duration) * (policy.settings.number_or("hz", 0) + policy.settings.number_or("scan_rate", 0));
+  const double ticks = to_seconds(duration) * (policy.settings.value_or(setting::kHz, 0) +
+                                               policy.settings.value_or(setting::kScanRate, 0));
   if (ticks > kMostTicks) {
     refuse("duration: {} takes {} cycles and SCAN calls under {}, more than the limit of {}; shorten it",
            show_seconds(to_seconds(duration)), show_count(ticks), quote(policy.label),
@@ -47,14 +48,14 @@ double smallest_value(const Distribution& size) {
 double resident_keys(const Scenario& scenario, const PolicyChoice& policy) {
   const Settings& settings = policy.settings;
   const bool expiring =
-      policy.model->expires_unread_keys && (!settings.has("active") || settings.flag("active"));
+      policy.model->expires_unread_keys && (!settings.has(setting::kActive) || settings[setting::kActive]);
   double keys = 0;
   double smallest_key = kLargestValue;
   for (const Group& group : scenario.groups) {
     keys += expected_keys(group, scenario.duration.value_or(0), expiring);
     smallest_key = std::min(smallest_key, 24 + group.key_size + smallest_value(group.value_size));
   }
-  const double limit = settings.number_or("maxmemory", 0);
+  const auto limit = static_cast<double>(settings.value_or(setting::kMaxmemory, 0));
   return limit > 0 ? std::min(keys, limit / smallest_key) : keys;
 }
 

@@ -5,12 +5,14 @@
 namespace ttlsim {
 namespace {
 
+constexpr Setting<Kind::Duration> kSweepEvery{"sweep_every", "5s", "The time between sweeps", 0.001, 86'400};
+
 /// Checks every key that has a TTL, once a period.
 class FullSweep final : public Policy {
  public:
   explicit FullSweep(const Context& context)
       : run_{context},
-        period_{context.settings.time("sweep_every")},
+        period_{context.settings[kSweepEvery]},
         timer_{context.events.add_timer(Phase::Background, [this] { sweep(); })} {
     run_.events.schedule(timer_, period_);
   }
@@ -35,11 +37,11 @@ class FullSweep final : public Policy {
 }  // namespace
 
 void add_full_sweep_model(std::vector<Model>& models) {
-  const Fields own{{"sweep_every", Kind::Duration, "5s", "The time between sweeps", 0.001, 86'400}};
   models.push_back({
       .name = "full-sweep",
       .summary = "Checks every key at a fixed period",
-      .settings = own + cost_settings({.examine = 50, .remove = 500}) + server_settings("redis-7.4"),
+      .settings =
+          Fields{kSweepEvery} + cost_settings({.examine = 50, .remove = 500}) + server_settings("redis-7.4"),
       .make = [](const Context& context) { return std::make_unique<FullSweep>(context); },
       .cause_of_lag = "a key waits for the next sweep; lower sweep_every",
   });

@@ -44,7 +44,7 @@ inline std::vector<Request> requests_of(const Scenario& scenario) {
 inline Settings defaults_of(const Model& model) {
   Settings settings;
   for (const Field& field : model.settings)
-    settings.set(field.name, checked_value(parse_json_or_text(field.fallback), field, ""));
+    settings.set(field, checked_value(parse_json_or_text(field.fallback), field, ""));
   return settings;
 }
 

@@ -1,5 +1,7 @@
 #include "naive_server.hpp"
 
+#include "core/text.hpp"
+
 namespace ttlsim {
 
 NaiveServer::NaiveServer(const Model& model, const Settings& settings, const RunOptions& options)
@@ -8,7 +10,8 @@ NaiveServer::NaiveServer(const Model& model, const Settings& settings, const Run
       layout_{keyspace_options(model, settings).counted_layout},
       server_{model, settings, options},
       books_(options.refill_delays.size()) {
-  if (model.name == "segcache") segments_.emplace(settings.integer("segment_size"));
+  if (const Field* size = find_named(model.settings, "segment_size"))
+    segments_.emplace(std::llround(std::get<double>(*settings.find(*size))));
   server_.keys().observe(*this);
 }
 

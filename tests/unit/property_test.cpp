@@ -2,7 +2,9 @@
 
 #include <map>
 
+#include "core/text.hpp"
 #include "naive_server.hpp"
+#include "policy/common_settings.hpp"
 
 namespace ttlsim {
 namespace {
@@ -91,7 +93,7 @@ class EveryPolicy : public testing::TestWithParam<std::size_t> {
   static Figures check(const Settings& settings, std::uint64_t seed) {
     Random random{Seed{seed, 1}};
     NaiveServer naive{model(), settings, {{0, 30 * kMillisecond}, kWarmup, kSecond, Seed{seed, 1}}};
-    for (const Request& request : random_requests(random, settings.has("databases") ? 3 : 1)) {
+    for (const Request& request : random_requests(random, settings.has(setting::kDatabases) ? 3 : 1)) {
       naive.play(request);
       if (HasFailure()) return {};
     }
@@ -115,10 +117,10 @@ TEST_P(EveryPolicy, DoesSoUnderItsOtherSettingsToo) {
                                              {"scheduler", true},      {"segment_size", 8192.0},
                                              {"layout", "valkey-9.1"}};
   for (const auto& [name, value] : changes) {
-    if (settings.has(name)) settings.set(name, value);
+    if (const Field* field = find_named(model().settings, name)) settings.set(*field, value);
   }
   const Figures run = check(settings, 3);
-  EXPECT_GT(run.value(settings.has("maxmemory_policy") ? "evicted" : "became_stale"), 100);
+  EXPECT_GT(run.value(settings.has(setting::kMaxmemoryPolicy) ? "evicted" : "became_stale"), 100);
 }
 
 INSTANTIATE_TEST_SUITE_P(Properties, EveryPolicy, testing::Range<std::size_t>(0, models_under_test().size()),

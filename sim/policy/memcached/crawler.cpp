@@ -1,5 +1,7 @@
 #include "policy/memcached/crawler.hpp"
 
+#include "policy/memcached/settings.hpp"
+
 namespace ttlsim::memcached {
 namespace {
 
@@ -14,7 +16,7 @@ Crawler::Crawler(const Context& context, Items& items)
     : run_{context},
       items_{items},
       costs_{Costs::from(context.settings)},
-      sleep_{context.settings.time("lru_crawler_sleep")},
+      sleep_{context.settings[setting::kLruCrawlerSleep]},
       timer_{context.events.add_timer(Phase::Background, [this] { work(); })},
       crawls_(items.lists().size()) {}
 

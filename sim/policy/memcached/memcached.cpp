@@ -2,6 +2,7 @@
 
 #include "policy/memcached/crawler.hpp"
 #include "policy/memcached/segmented_lru.hpp"
+#include "policy/memcached/settings.hpp"
 #include "policy/memcached/slabs.hpp"
 
 namespace ttlsim {
@@ -13,17 +14,17 @@ class Memcached final : public Policy, public OwnDeadlines {
  public:
   explicit Memcached(const Context& context)
       : run_{context},
-        lazy_{context.settings.flag("lazy")},
-        crawls_{context.settings.flag("lru_crawler")},
-        slabs_{slab_chunk_sizes(context.settings.number("growth_factor")),
-               context.settings.integer("maxmemory")},
+        lazy_{context.settings[setting::kLazy]},
+        crawls_{context.settings[setting::kLruCrawler]},
+        slabs_{slab_chunk_sizes(context.settings[setting::kGrowthFactor]),
+               context.settings[setting::kMaxmemory]},
         items_{slabs_.classes()},
         lru_{context, items_},
         crawler_{context, items_},
         timer_{context.events.add_timer(Phase::Background, [this] { wake_maintainer(); })} {
     context.keys.observe(*this);
     context.keys.use_deadlines(*this);
-    if (context.settings.flag("active")) context.events.schedule(timer_, 0);
+    if (context.settings[setting::kActive]) context.events.schedule(timer_, 0);
   }
 
   bool removes_on_access() const override { return lazy_; }
@@ -102,16 +103,9 @@ class Memcached final : public Policy, public OwnDeadlines {
 }  // namespace memcached
 
 void add_memcached_model(std::vector<Model>& models) {
-  const Fields own{
-      maxmemory_setting(),
-      {"growth_factor", Kind::Number, "1.25", "The ratio between chunk sizes (-f)", 1.01, 10},
-      {"lru_crawler", Kind::Flag, "true", "The crawler walks whole lists for expired items"},
-      {"lru_crawler_sleep", Kind::Duration, "100us", "Its pause after each 1,001 items", 0, 1},
-      {"hot_lru_pct", Kind::Integer, "20", "The percentage of a class that HOT may hold", 1, 79},
-      {"warm_lru_pct", Kind::Integer, "40", "The percentage of a class that WARM may hold", 1, 79},
-      {"hot_max_factor", Kind::Number, "0.2", "HOT's idle limit, as a multiple of the COLD tail's", 0, 1000},
-      {"warm_max_factor", Kind::Number, "2", "WARM's idle limit, likewise", 0, 1000},
-  };
+  const Fields own{setting::kMaxmemory,       setting::kGrowthFactor, setting::kLruCrawler,
+                   setting::kLruCrawlerSleep, setting::kHotLruPct,    setting::kWarmLruPct,
+                   setting::kHotMaxFactor,    setting::kWarmMaxFactor};
   models.push_back(
       {.name = "memcached",
        .summary = "memcached 1.6: LRU tails and a crawler, on a one-second clock",

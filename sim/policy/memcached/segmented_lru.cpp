@@ -1,5 +1,7 @@
 #include "policy/memcached/segmented_lru.hpp"
 
+#include "policy/memcached/settings.hpp"
+
 namespace ttlsim::memcached {
 namespace {
 
@@ -13,8 +15,10 @@ SegmentedLru::SegmentedLru(const Context& context, Items& items)
     : run_{context},
       items_{items},
       costs_{Costs::from(context.settings)},
-      hot_{context.settings.number("hot_lru_pct") / 100, context.settings.number("hot_max_factor")},
-      warm_{context.settings.number("warm_lru_pct") / 100, context.settings.number("warm_max_factor")},
+      hot_{static_cast<double>(context.settings[setting::kHotLruPct]) / 100,
+           context.settings[setting::kHotMaxFactor]},
+      warm_{static_cast<double>(context.settings[setting::kWarmLruPct]) / 100,
+            context.settings[setting::kWarmMaxFactor]},
       paces_(items.classes()) {}
 
 void SegmentedLru::on_read(Items::Id id) {

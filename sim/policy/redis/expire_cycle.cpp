@@ -13,19 +13,19 @@ ExpireCycle::ExpireCycle(const Context& context, const CycleRules& rules)
     : run_{context},
       rules_{rules},
       costs_{Costs::from(context.settings)},
-      lazy_{context.settings.flag("lazy")},
-      active_{context.settings.flag("active")},
+      lazy_{context.settings[setting::kLazy]},
+      active_{context.settings[setting::kActive]},
       random_{context.seed / "sample"},
       tick_timer_{context.events.add_timer(Phase::Background, [this] { tick(); })},
       loop_timer_{context.events.add_timer(Phase::Background, [this] { after_command(run_.events.now()); })},
       cursors_(context.keys.databases()) {
-  const std::int64_t hz = context.settings.integer("hz");
-  const std::int64_t extra_effort = std::llround(context.settings.number_or("active_expire_effort", 1)) - 1;
+  const std::int64_t hz = std::llround(context.settings[setting::kHz]);
+  const std::int64_t extra_effort = context.settings.value_or(setting::kEffort, 1) - 1;
   batch_size_ = 20 + 5 * extra_effort;
   tolerated_percent_ = 10 - extra_effort;
   slow_budget_ = (25 + 2 * extra_effort) * 1'000'000 / hz / 100 * kMicrosecond;
   fast_budget_ = (1000 + 250 * extra_effort) * kMicrosecond;
-  period_ = 1000 / hz * kMillisecond + context.settings.time("tick_delay");
+  period_ = 1000 / hz * kMillisecond + context.settings[setting::kTickDelay];
   run_.ledger.set_stale_estimate(0);
   run_.events.schedule(tick_timer_, period_);
 }

@@ -3,23 +3,9 @@
 #include "keyspace/buckets.hpp"
 #include "policy/common_settings.hpp"
 #include "policy/policy.hpp"
+#include "release/cycle_rules.hpp"
 
 namespace ttlsim {
-
-/// How one release's active cycle picks keys.
-struct CycleRules {
-  enum class Walk : std::uint8_t {
-    RandomDraws,
-    IndexOrder,     ///< A bucket counter. A resize moves it among keys cleaned at other times.
-    PositionOrder,  ///< SCAN's reverse-binary cursor, which keeps its place through a resize.
-  };
-
-  Walk walk;
-  std::int64_t steps_per_key = 20;  ///< A batch gives up after this many buckets per key wanted.
-  bool stops_at_wrap = false;
-  bool empty_databases_take_turns = true;
-  bool removes_at_deadline = false;  ///< Rather than in the millisecond after it.
-};
 
 /// Redis's activeExpireCycle, with the timer and the event loop that call it.
 ///

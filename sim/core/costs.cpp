@@ -1,0 +1,38 @@
+#include "core/costs.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace ttlsim {
+namespace {
+
+struct CostSetting {
+  setting::Cost setting;
+  Time Costs::* cost;
+};
+
+constexpr auto kCostSettings = std::to_array<CostSetting>({
+    {setting::kCycleCost, &Costs::cycle},
+    {setting::kBucketCost, &Costs::bucket},
+    {setting::kExamineCost, &Costs::examine},
+    {setting::kDeleteCost, &Costs::remove},
+});
+
+}  // namespace
+
+Costs Costs::from(const Settings& settings) {
+  Costs costs;
+  for (const auto& [setting, cost] : kCostSettings) costs.*cost = settings.value_or(setting, 0);
+  return costs;
+}
+
+Fields cost_settings(const Costs& defaults) {
+  Fields fields;
+  for (const auto& [setting, cost] : kCostSettings) {
+    if (defaults.*cost > 0) fields.push_back(setting.with_default(fmt::format("{}ns", defaults.*cost)));
+  }
+  return fields;
+}
+
+}  // namespace ttlsim

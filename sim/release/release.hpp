@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/costs.hpp"
+#include "release/cycle_rules.hpp"
+#include "release/table_rules.hpp"
+
+namespace ttlsim {
+
+/// How a key, its deadline and a string value are laid out.
+enum class KeyStorage : std::uint8_t {
+  SeparateObjects,  ///< A table entry, the name, a value object, and a second entry for a TTL.
+  EmbeddedKey,      ///< The name and the deadline live in the value object, and so does a short value.
+  EmbeddedValue,    ///< Likewise, and a value of up to two cache lines overlays the value pointer.
+};
+
+/// Major and minor.
+using Version = std::pair<int, int>;
+
+/// All that sets one Redis or Valkey release apart from another.
+struct Release {
+  std::string_view name;
+  std::string_view summary;
+  // It stands for each version from these on, up to the next release's.
+  std::optional<Version> first_redis;
+  std::optional<Version> first_valkey;
+
+  KeyStorage key_storage = KeyStorage::SeparateObjects;
+  TableRules tables;
+  CycleRules cycle;
+  bool stores_past_deadlines = false;  ///< SET with a past date stores a stale key.
+  Costs costs;
+};
+
+/// Each product's, oldest first.
+const std::vector<Release>& all_releases();
+
+/// The release that stands for a version as people type it: "redis", "redis-7" or "valkey 8.0.1", in lower
+/// case. A part that is left out means the newest. Null if there is none.
+const Release* release_for(std::string_view version);
+
+}  // namespace ttlsim

@@ -1,0 +1,112 @@
+// The Redis and Valkey releases. Each starts as a copy of an earlier one, and states what changed.
+
+#include "core/text.hpp"
+#include "release/release.hpp"
+
+namespace ttlsim {
+namespace {
+
+class History {
+ public:
+  Release& add(std::string_view name, std::string_view summary, std::string_view based_on = {}) {
+    Release release = based_on.empty() ? Release{} : *find_named(releases_, based_on);
+    release.name = name;
+    release.summary = summary;
+    release.first_redis = release.first_valkey = std::nullopt;
+    return releases_.emplace_back(release);
+  }
+  const std::vector<Release>& releases() const { return releases_; }
+
+ private:
+  std::vector<Release> releases_;
+};
+
+void add_redis(History& history) {
+  {
+    Release& it = history.add("redis-5.0", "Redis 2.8 to 5.0: random buckets, 20 keys a batch");
+    it.first_redis = {2, 8};
+    it.tables.shrink_load = 0.1;
+    it.costs = {.cycle = 10'000, .bucket = 20, .examine = 100, .remove = 2050};
+  }
+  {
+    Release& it = history.add("redis-6.2", "Redis 6: a cursor over buckets in index order", "redis-5.0");
+    it.first_redis = {6, 0};
+    it.cycle.walk = CycleRules::Walk::IndexOrder;
+    it.cycle.has_effort = true;
+    it.tables.forced_load = 1.618;
+    it.stores_past_deadlines = true;
+    it.costs.remove = 1750;
+  }
+  {
+    Release& it = history.add("redis-7.0", "Redis 7.0: as 6.2, with fairer eviction samples", "redis-6.2");
+    it.first_redis = {7, 0};
+    it.tables.samples_whole_buckets = true;
+    it.costs.cycle = 14'000;
+    it.costs.remove = 970;
+  }
+  {
+    Release& it =
+        history.add("redis-7.2", "Redis and Valkey 7.2: the cursor follows SCAN's order", "redis-7.0");
+    it.first_redis = it.first_valkey = {7, 2};
+    it.cycle.walk = CycleRules::Walk::PositionOrder;
+    it.costs.cycle = 26'000;
+    it.costs.remove = 1420;
+  }
+  {
+    Release& it =
+        history.add("redis-7.4", "Redis 7.4, 8.0 and Valkey 8.0: at most one lap a cycle", "redis-7.2");
+    it.first_redis = {7, 4};
+    it.first_valkey = {8, 0};
+    it.cycle.stops_at_wrap = true;
+    it.cycle.empty_databases_take_turns = false;
+    it.tables.shrink_load = 0.125 + 1e-12;  // It shrinks at a load of exactly 1/8 too.
+    it.tables.shrinks_on_delete = true;
+    it.tables.withholds_shrink = true;
+    it.costs.cycle = 35'000;
+    it.costs.remove = 1780;
+  }
+  {
+    Release& it = history.add("redis-8.8", "Redis 8.2 to 8.8: as 7.4, in less memory", "redis-7.4");
+    it.first_redis = {8, 2};
+    it.key_storage = KeyStorage::EmbeddedKey;
+    it.tables.storage = TableRules::Storage::InlineHead;
+    it.cycle.removes_at_deadline = true;
+    it.stores_past_deadlines = false;
+    it.costs.remove = 1240;
+  }
+}
+
+void add_valkey(History& history) {
+  {
+    Release& it =
+        history.add("valkey-9.1", "Valkey 8.1 to 9.1: a cursor over buckets of 7 keys", "redis-7.4");
+    it.first_valkey = {8, 1};
+    it.key_storage = KeyStorage::EmbeddedValue;
+    it.tables.storage = TableRules::Storage::Wide;
+    it.tables.bucket_bytes = 64;
+    it.tables.first_buckets = 1;
+    it.tables.grow_load = 7;
+    it.tables.resized_load = 32.0 / 5;
+    it.tables.shrink_load = 0.13 * 7;
+    it.tables.forced_load = 5 * 7;
+    it.tables.withholds_shrink = false;
+    it.cycle.steps_per_key = 10;
+    it.stores_past_deadlines = false;
+    it.costs.cycle = 18'000;
+    it.costs.remove = 900;
+  }
+}
+
+}  // namespace
+
+const std::vector<Release>& all_releases() {
+  static const History history = [] {
+    History all;
+    add_redis(all);
+    add_valkey(all);
+    return all;
+  }();
+  return history.releases();
+}
+
+}  // namespace ttlsim
