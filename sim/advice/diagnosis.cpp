@@ -124,7 +124,7 @@ bool textbook_pair_coincides(std::span<const PolicyChoice> policies, std::span<c
   for (std::size_t a = 0; a < policies.size(); ++a) {
     if (policies[a].model->name != "active-only") continue;
     for (std::size_t b = 0; b < policies.size(); ++b) {
-      const auto same = [&](const char* column) {
+      const auto same = [&](ColumnId column) {
         return columns[a].figures.mean[column] == columns[b].figures.mean[column];
       };
       if (policies[b].model->name == "combined" && same("stale_keys_mean") && same("keys_mean")) return true;

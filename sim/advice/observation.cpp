@@ -52,7 +52,7 @@ void require_one_life(const Info& a, const Info& b) {
   }
 }
 
-void put_in_order(std::vector<Info>& dumps, std::vector<std::string>& notes) {
+void put_in_order(std::vector<Info>& dumps, Notes& notes) {
   require_one_life(dumps[0], dumps[1]);
   if (Interval{dumps.data(), dumps[1]}.seconds() < 0) {
     std::swap(dumps[0], dumps[1]);
@@ -76,9 +76,9 @@ void check_coverage(const Info& info, Observation& seen) {
   const bool cluster = info.text("cluster_enabled") == "1" || lower(info.text("redis_mode")) == "cluster" ||
                        lower(info.text("server_mode")) == "cluster";
   if (cluster && make_layout(seen.model->own_layout, {}).tables.shrinks_on_delete) {
-    seen.notes.emplace_back(
-        "warning: cluster mode keeps a pair of tables per slot in this release, which the model does "
-        "not cover; it takes the node for one standalone server, so read its figures as rough");
+    seen.notes.push_back(Note::warning(
+        "cluster mode keeps a pair of tables per slot in this release, which the model does "
+        "not cover; it takes the node for one standalone server, so read its figures as rough"));
   }
   if (info.has("mem_allocator") && !lower(info.text("mem_allocator")).starts_with("jemalloc")) {
     seen.notes.emplace_back(
@@ -117,14 +117,14 @@ void take_settings(const Info& info, const std::optional<ServerConfig>& config, 
   // INFO shows what is in force, which CONFIG SET or dynamic-hz may have moved from the file.
   const auto in_force = [&](const std::string& name, const Value& value) {
     if (seen.settings.contains(name) && seen.settings[name] != value) {
-      seen.notes.push_back(
+      seen.notes.emplace_back(
           fmt::format("INFO and the configuration disagree on {}; INFO's value is used", with_dashes(name)));
     }
     seen.settings[name] = value;
   };
   if (const auto hz = info.find("hz")) in_force("hz", std::clamp(std::round(*hz), 1.0, 500.0));
   if (info.find("hz") > info.find("configured_hz") && info.has("configured_hz")) {
-    seen.notes.push_back(fmt::format(
+    seen.notes.emplace_back(fmt::format(
         "dynamic-hz has raised hz from {} to {} for the many clients; the scenario uses that, and "
         "a lower setting would not take effect",
         info.number("configured_hz"), info.number("hz")));
@@ -135,7 +135,7 @@ void take_settings(const Info& info, const std::optional<ServerConfig>& config, 
     auto& name = std::get<std::string>(policy->second);
     if (std::ranges::count(find_named(seen.model->settings, "maxmemory_policy")->choices, name) == 0) {
       name = name.starts_with("volatile") ? "volatile-lru" : "allkeys-lru";
-      seen.notes.push_back("the server's eviction policy is not modelled; " + name + " stands in for it");
+      seen.notes.emplace_back("the server's eviction policy is not modelled; " + name + " stands in for it");
     }
   }
   const double needed = seen.databases.rbegin()->first + 1;
@@ -177,9 +177,9 @@ void take_rates(const std::vector<Info>& dumps, Observation& seen) {
   }
   if (interval.rate("evicted_keys") > 0) {
     seen.notes.push_back(
-        fmt::format("warning: the server also evicts {} keys a second, which expiry cannot explain; the "
-                    "scenario writes only the keys that expire",
-                    show_count(interval.rate("evicted_keys"))));
+        Note::warning(fmt::format("the server also evicts {} keys a second, which expiry cannot explain; the "
+                                  "scenario writes only the keys that expire",
+                                  show_count(interval.rate("evicted_keys")))));
   }
 }
 
@@ -188,10 +188,10 @@ void note_drift(const std::vector<Info>& dumps, Observation& seen) {
   for (const auto& [number, database] : dumps.front().databases()) earlier += database.expires;
   const double drift = 2 * (1 - earlier / seen.total(&Info::Database::expires));
   if (std::abs(drift) < 0.1) return;
-  seen.notes.push_back(
-      fmt::format("warning: keys with a TTL changed by {:+.0f}% between the dumps, so the server is not in a "
+  seen.notes.push_back(Note::warning(
+      fmt::format("keys with a TTL changed by {:+.0f}% between the dumps, so the server is not in a "
                   "steady state; the scenario holds their mean",
-                  100 * drift));
+                  100 * drift)));
 }
 
 }  // namespace

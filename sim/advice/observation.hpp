@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/note.hpp"
 #include "info/config.hpp"
 #include "info/info.hpp"
 
@@ -18,7 +19,7 @@ struct Observation {
   std::optional<double> stale_percent;
   bool effort_known = false;
   std::string period;  ///< Over what time the rates were taken, in words.
-  std::vector<std::string> notes;
+  Notes notes;
 
   double total(double Info::Database::* count) const;
 };

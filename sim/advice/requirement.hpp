@@ -8,7 +8,7 @@ namespace ttlsim {
 
 /// A bound on a summary column, such as stale_bytes_share<=0.05.
 struct Requirement {
-  std::string column;
+  ColumnId column;
   bool at_most = true;
   bool strict = false;
   double limit = 0;

@@ -16,7 +16,7 @@ std::string front_table(const Tuning& tuning, const std::vector<Requirement>& re
   for (const std::string& knob : tuning.knob_names)
     rows[0].push_back(knob == "active_expire_effort" ? "effort" : knob);
   rows[0].insert(rows[0].end(), {"CPU", "stale memory"});
-  for (const Requirement& requirement : requirements) rows[0].push_back(requirement.column);
+  for (const Requirement& requirement : requirements) rows[0].emplace_back(requirement.column->name);
   const auto add = [&](const char* title, const Trial& trial) {
     std::vector<std::string>& row = rows.emplace_back(std::vector<std::string>{title});
     for (const double knob : trial.knobs) row.push_back(csv_number(knob));
@@ -79,7 +79,8 @@ std::string ideal_verdict(const Figures& ideal, const std::vector<Requirement>& 
     if (requirement.met_by(ideal) || requirement.column == "expired_stale_perc") continue;
     failed.push_back(fmt::format("{} (it gives {})", requirement.text(), requirement.show(ideal)));
   }
-  if (ideal.value("reads") == 0 && std::ranges::count(requirements, "hit_ratio", &Requirement::column) > 0) {
+  if (ideal.value("reads") == 0 &&
+      std::ranges::count(requirements, ColumnId{"hit_ratio"}, &Requirement::column) > 0) {
     return "The scenario has no reads, so it has no hit_ratio, even under ideal; add reads, or drop that "
            "requirement.";
   }

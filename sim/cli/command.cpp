@@ -102,10 +102,9 @@ std::size_t Arguments::jobs() const {
   return jobs;
 }
 
-void print_notes(const std::vector<std::string>& notes) {
-  for (const std::string& note : notes) {
-    std::fputs(fmt::format("{}{}\n", note.starts_with("warning: ") ? "" : "note: ", note).c_str(), stderr);
-  }
+void print_notes(const Notes& notes) {
+  for (const Note& note : notes)
+    std::fputs(fmt::format("{}: {}\n", note.warns ? "warning" : "note", note.text).c_str(), stderr);
 }
 
 }  // namespace ttlsim

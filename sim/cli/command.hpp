@@ -60,7 +60,7 @@ Command tune_command();
 Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);
 std::string help_text(const Command& command);
 
-void print_notes(const std::vector<std::string>& notes);
+void print_notes(const Notes& notes);
 
 inline constexpr Option kPolicyOption{"policy", "A,B",
                                       "the scenario's labels, or models, to run instead of its list", true};

@@ -11,13 +11,13 @@
 namespace ttlsim {
 namespace {
 
-void print_comparison(const Measurement& measurement, const std::array<RunRows, 2>& runs) {
-  const Figures real = Figures::from_row(runs[0][kSummary]);
-  const Figures model = Figures::from_row(runs[1][kSummary]);
+void print_comparison(const Measurement& measurement, const std::array<Measurement::Run, 2>& runs) {
+  const Figures real = runs[0].label.known(Figures{runs[0].results});
+  const Figures model{runs[1].results};
   const std::array columns{
       TableColumn{"measured " + measurement.release(), Aggregate{{&real, 1}}},
       TableColumn{"model " + measurement.scenario().policies.front().model->name, Aggregate{{&model, 1}}}};
-  const auto gap = [&](const char* column) {
+  const auto gap = [&](ColumnId column) {
     return real.value(column) > 0
                ? fmt::format("{:+.1f}%", 100 * (model.value(column) / real.value(column) - 1))
                : "-";
@@ -39,10 +39,15 @@ int measure(const Arguments& arguments) {
   print_notes({fmt::format("playing {} in real time on {}",
                            show_seconds(to_seconds(measurement.scenario().duration.value_or(0))),
                            measurement.release())});
-  const std::array<RunRows, 2> runs = measurement.run();
-  if (folder) folder->store(runs);
+  const std::array<Measurement::Run, 2> runs = measurement.run();
+  const Sheets sheets{{}};
+  std::vector<RunRows> rows;
+  rows.reserve(runs.size());
+  for (const auto& [label, results] : runs)
+    rows.push_back(sheets.rows(label, results, measurement.scenario().group_names));
+  if (folder) folder->store(rows);
   if (arguments.has("csv")) {
-    print_out(Sheets{{}}.header(kSummary) + runs[0][kSummary] + runs[1][kSummary]);
+    print_out(sheets.header(kSummary) + rows[0][kSummary] + rows[1][kSummary]);
   } else {
     print_comparison(measurement, runs);
   }

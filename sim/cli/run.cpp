@@ -11,44 +11,35 @@
 namespace ttlsim {
 namespace {
 
-StudyOutcome carry_out(const Study& study, const Arguments& arguments) {
+void carry_out(const Study& study, const Arguments& arguments, const RunListener& listener) {
   const auto shard = arguments.value("shard");
   const StudyOptions options{arguments.jobs(), arguments.value("out"), arguments.has("overwrite"),
                              shard ? std::optional{Shard::parse(*shard)} : std::nullopt,
                              arguments.value("events")};
   print_notes(study.notes());
-  StudyOutcome outcome = run_study(study, options);
-  print_notes(outcome.notes);
+  print_notes(run_study(study, options, listener));
   if (options.out) {
     print_notes(
         {fmt::format("the results are in {0}; {1}", printable(*options.out),
                      shard ? "`ttlsim merge` joins the shards"
                            : "`ttlsim-plot " + printable(shell_word(*options.out)) + "` draws them")});
   }
-  return outcome;
 }
 
-void print_csv(const Study& study, const StudyOutcome& outcome) {
-  print_out(study.sheets().header(kSummary) + join(outcome.summary_rows, ""));
-}
-
-void warn_of_transients(const StudyOutcome& outcome) {
-  const auto climbing = std::ranges::count_if(outcome.summary_rows, [](const std::string& row) {
-    return Figures::from_row(row).value("stale_keys_climbing") > 0;
-  });
+void warn_of_transients(std::size_t climbing, std::size_t runs) {
   if (climbing == 0) return;
-  print_notes({fmt::format(
-      "warning: stale keys are still climbing at the end of {} of {} runs, which are not at a steady "
-      "state; see stale_keys_climbing",
-      climbing, outcome.summary_rows.size())});
+  print_notes({Note::warning(
+      fmt::format("stale keys are still climbing at the end of {} of {} runs, which are not at a steady "
+                  "state; see stale_keys_climbing",
+                  climbing, runs))});
 }
 
-void print_table(const Scenario& scenario, const StudyOutcome& outcome) {
+void print_table(const Scenario& scenario, std::span<const RunFigures> runs) {
   std::vector<TableColumn> columns;
-  auto row = outcome.summary_rows.begin();
+  auto run = runs.begin();
   for (const PolicyChoice& policy : scenario.policies) {
     std::vector<Figures> replicates(scenario.replicates);
-    for (Figures& figures : replicates) figures = Figures::from_row(*row++);
+    for (Figures& figures : replicates) figures = run++->total;
     columns.push_back({policy.label, Aggregate{replicates}});
   }
   std::string text = scenario.description.empty() ? "" : wrapped(printable(scenario.description), 0);
@@ -66,14 +57,24 @@ void print_table(const Scenario& scenario, const StudyOutcome& outcome) {
 int run_or_sweep(const Arguments& arguments, bool sweeping) {
   const Study study{ScenarioFile::load(arguments.operands.front()), arguments.overrides(),
                     arguments.all("vary")};
-  const StudyOutcome outcome = carry_out(study, arguments);
-  sweeping = sweeping || !study.axes().empty();
-  if (!sweeping && !arguments.has("csv")) {
-    print_table(study.first_point(), outcome);
+  if (!sweeping && study.axes().empty() && !arguments.has("csv")) {
+    std::vector<RunFigures> runs;
+    carry_out(study, arguments,
+              [&](const std::string& /*row*/, const RunFigures& run) { runs.push_back(run); });
+    print_table(study.first_point(), runs);
     return 0;
   }
-  warn_of_transients(outcome);
-  if (arguments.has("csv") || !arguments.has("out")) print_csv(study, outcome);
+  const bool prints = arguments.has("csv") || !arguments.has("out");
+  std::string csv = study.sheets().header(kSummary);
+  std::size_t runs = 0;
+  std::size_t climbing = 0;
+  carry_out(study, arguments, [&](const std::string& row, const RunFigures& run) {
+    if (prints) csv += row;
+    ++runs;
+    climbing += run.total.value("stale_keys_climbing") > 0 ? 1 : 0;
+  });
+  warn_of_transients(climbing, runs);
+  if (prints) print_out(csv);
   return 0;
 }
 

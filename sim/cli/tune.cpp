@@ -40,8 +40,9 @@ int tune_scenario(const Arguments& arguments) {
   const PolicyChoice& policy = scenario.policies.front();
   print_notes(scenario.notes);
 
-  Manifest manifest{.kind = "tune"};
-  for (const std::string& knob : knobs_of(policy)) manifest.varied.push_back({"settings." + knob, ""});
+  std::vector<VariedPath> varied;
+  for (const std::string& knob : knobs_of(policy)) varied.push_back({"settings." + knob, ""});
+  const Manifest manifest{.kind = "tune", .varied = varied};
   std::optional<ResultFolder> folder;
   if (const auto out = arguments.value("out"))
     folder.emplace(*out, manifest, file.spell_out(overrides, {}, true), arguments.has("overwrite"));

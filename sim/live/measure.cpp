@@ -96,7 +96,7 @@ std::vector<std::string> Measurement::server_options() const {
   return options;
 }
 
-std::array<RunRows, 2> Measurement::run() const {
+std::array<Measurement::Run, 2> Measurement::run() const {
   const PolicyChoice& policy = scenario_.policies.front();
   Results measured;
   {
@@ -116,10 +116,8 @@ std::array<RunRows, 2> Measurement::run() const {
                 {"keys_examined", "pause_max_ms", "scan_cpu_share", "cycles", "batches", "batches_repeated",
                  "batches_time_capped"}};
   if (!reports_cpu_) real.unknown.insert(real.unknown.end(), {"expiry_cpu_ms", "expiry_cpu_share"});
-  const Sheets sheets{{}};
-  return {sheets.rows(real, measured, scenario_.group_names),
-          sheets.rows({policy.label, 1, {}, policy.model->name, scenario_.seed}, simulate(scenario_, policy),
-                      scenario_.group_names)};
+  return {Run{real, measured},
+          Run{{policy.label, 1, {}, policy.model->name, scenario_.seed}, simulate(scenario_, policy)}};
 }
 
 }  // namespace ttlsim

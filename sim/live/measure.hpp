@@ -16,8 +16,12 @@ class Measurement {
   const std::string& scenario_text() const { return scenario_text_; }
   const std::string& release() const { return release_; }
 
-  /// The rows of the real server, then those of the model. It takes the scenario's duration.
-  std::array<RunRows, 2> run() const;
+  struct Run {
+    RunLabel label;
+    Results results;
+  };
+  /// The real server, then the model. It takes the scenario's duration.
+  std::array<Run, 2> run() const;
 
  private:
   std::vector<std::string> server_options() const;

@@ -1,41 +1,69 @@
 #pragma once
 
-#include <optional>
 #include <span>
-#include <string_view>
+#include <string>
 #include <vector>
 
-#include "metrics/results.hpp"
+#include "report/column_table.hpp"
 
 namespace ttlsim {
 
-using Figure = std::optional<double>;
+/// A column of summary.csv. Code writes it as its name in quotes, and a misspelt one does not compile.
+class ColumnId {
+ public:
+  consteval ColumnId(const char* name) : ColumnId{named(name).value()} {}  // NOLINT(*-explicit-*)
 
-/// The one declaration of a figure in summary.csv. Exactly one of the functions is set.
-struct Column {
-  std::string_view name;
-  Figure (*of_keys)(const KeyFigures&) = nullptr;  ///< Such a column is in groups.csv too.
-  Figure (*of_run)(const Results&) = nullptr;
+  /// For a name that a user or a stored file gives.
+  static constexpr std::optional<ColumnId> named(std::string_view name) {
+    for (std::size_t index = 0; index < column_table::kAll.size(); ++index) {
+      if (column_table::kAll[index].name == name) return ColumnId{index};
+    }
+    return std::nullopt;
+  }
+  /// In the file's order.
+  static std::span<const ColumnId> all();
+
+  const Column* operator->() const { return &column_table::kAll[index_]; }
+  std::size_t index() const { return index_; }
+  bool operator==(const ColumnId&) const = default;
+
+ private:
+  constexpr explicit ColumnId(std::size_t index) : index_{index} {}
+
+  std::size_t index_;
 };
-
-std::span<const Column> summary_columns();
 
 /// A value for each summary column.
 class Figures {
  public:
-  Figures() : values_(summary_columns().size()) {}
+  Figures() = default;
   explicit Figures(const Results& results);
-  /// Reads them back from the last cells of a row of summary.csv.
-  static Figures from_row(std::string_view row);
+  /// Of one group, which lacks the columns that only a whole run has.
+  explicit Figures(const KeyFigures& group);
 
-  const Figure& operator[](std::string_view column) const;
-  Figure& operator[](std::string_view column);
+  const Figure& operator[](ColumnId column) const { return values_[column.index()]; }
+  Figure& operator[](ColumnId column) { return values_[column.index()]; }
   /// An unknown figure counts as 0.
-  double value(std::string_view column) const { return (*this)[column].value_or(0); }
-  std::span<const Figure> all() const { return values_; }
+  double value(ColumnId column) const { return (*this)[column].value_or(0); }
+  /// What the figure is known to exceed, if keys that were still resident at the end hide its true value.
+  Figure lower_bound(ColumnId column) const;
 
  private:
-  std::vector<Figure> values_;
+  std::array<Figure, column_table::kAll.size()> values_;
 };
+
+/// The figures of one run: a row of summary.csv, and its rows of groups.csv.
+struct RunFigures {
+  RunFigures() = default;
+  explicit RunFigures(const Results& results);
+
+  Figures total;
+  std::vector<Figures> groups;
+};
+
+/// A figure for people, with its unit.
+std::string show_figure(Column::Unit unit, double value);
+/// A figure as people type it, such as "30s", "500us", "2gb" or "5%". A bare number is in the unit itself.
+Figure parse_figure(Column::Unit unit, std::string_view text);
 
 }  // namespace ttlsim

@@ -4,7 +4,6 @@
 
 #include "core/csv.hpp"
 #include "core/text.hpp"
-#include "report/aggregate.hpp"
 
 namespace ttlsim {
 namespace {
@@ -31,14 +30,29 @@ constexpr auto kFlows = std::to_array<Flow>({
     {"expiry_cpu_us", [](const Sample& at) { return at.expiry_cpu / kMicrosecond; }},
 });
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma)
+constexpr std::array<std::string_view, kSheets> kColumnsOfFirstRelease{
+    "requests,reads,hits,hit_ratio,stale_reads,keys_mean,ttl_keys_mean,used_bytes_mean,used_bytes_peak,"
+    "stale_keys_mean,stale_keys_peak,stale_bytes_mean,stale_bytes_peak,stale_keys_share,stale_bytes_share,"
+    "stale_keys_climbing,residency_mean_s,residency_p50_s,residency_p90_s,residency_p99_s,residency_max_s,"
+    "residency_censored_share,residency_max_censored,stale_at_start,became_stale,reclaimed_lazy,"
+    "reclaimed_active,reclaimed_other,evicted_stale,stale_at_end,expired_early,evicted,writes_refused,"
+    "keys_examined,expiry_cpu_ms,expiry_cpu_share,pause_max_ms,time_cap_count,scan_cpu_share,"
+    "expired_stale_perc,cycles,batches,batches_repeated,batches_time_capped,window_s",
+    "requests,reads,hits,hit_ratio,stale_reads,keys_mean,ttl_keys_mean,used_bytes_mean,stale_keys_mean,"
+    "stale_bytes_mean,stale_keys_share,stale_bytes_share,residency_mean_s,residency_p50_s,residency_p90_s,"
+    "residency_p99_s,residency_max_s,residency_censored_share,residency_max_censored,stale_at_start,"
+    "became_stale,reclaimed_lazy,reclaimed_active,reclaimed_other,evicted_stale,stale_at_end,expired_early,"
+    "evicted,writes_refused",
+    "time_s,keys,stale_keys,used_bytes,stale_bytes,requests,misses,reclaimed_lazy,reclaimed_active,"
+    "evicted,expiry_cpu_us",
+    "residency_s,at_risk,removed,censored,survival"};
+// NOLINTEND(bugprone-suspicious-missing-comma)
+
 std::string lead_cells(const RunLabel& label) {
   std::string cells = fmt::format("{},{},", csv_text(label.policy), label.replicate);
   for (const std::string& cell : label.point) cells += cell + ",";
   return cells;
-}
-
-std::string figure_cell(const RunLabel& label, const Column& column, Figure figure) {
-  return "," + (std::ranges::count(label.unknown, column.name) > 0 ? "" : csv_number(figure));
 }
 
 /// Exact seconds. The time series is most of a study's output, so it avoids floating-point formatting.
@@ -74,28 +88,49 @@ std::string timeseries_rows(const std::string& lead, const std::vector<Sample>& 
 
 }  // namespace
 
+Figures RunLabel::known(Figures figures) const {
+  for (const ColumnId column : unknown) figures[column].reset();
+  return figures;
+}
+
 /// A study that varies the seed has that column already.
 bool Sheets::has_seed_column() const { return std::ranges::count(varied_, "seed") == 0; }
 
+std::string Sheets::lead_header(Sheet sheet) const {
+  std::string text = "policy,replicate";
+  for (const std::string& path : varied_) text += "," + csv_text(path);
+  if (sheet == kSummary) return text + (has_seed_column() ? ",model,seed" : ",model");
+  return sheet == kGroups ? text + ",group" : text;
+}
+
 std::string Sheets::header(Sheet sheet) const {
-  std::string text = "policy,replicate,";
-  for (const std::string& path : varied_) text += csv_text(path) + ",";
-  if (sheet == kResidency) return text + "residency_s,at_risk,removed,censored,survival\n";
+  std::string text = lead_header(sheet);
+  if (sheet == kResidency) return text + ",residency_s,at_risk,removed,censored,survival\n";
   if (sheet == kTimeseries)
-    return fmt::format("{}time_s,{},{}\n", text, join(names_of(kInstants), ","), join(names_of(kFlows), ","));
-  text += sheet == kGroups ? "group" : has_seed_column() ? "model,seed" : "model";
-  for (const Column& column : summary_columns()) {
-    if (sheet == kSummary || column.of_keys != nullptr) (text += ",") += column.name;
+    return fmt::format("{},time_s,{},{}\n", text, join(names_of(kInstants), ","),
+                       join(names_of(kFlows), ","));
+  for (const ColumnId column : ColumnId::all()) {
+    if (sheet == kSummary || column->of_keys != nullptr) (text += ",") += column->name;
   }
   return text + "\n";
+}
+
+RunRows Sheets::headers() const {
+  return {header(kSummary), header(kGroups), header(kTimeseries), header(kResidency)};
+}
+
+RunRows Sheets::headers_of_1_0_0() const {
+  RunRows headers;
+  for (const Sheet sheet : {kSummary, kGroups, kTimeseries, kResidency})
+    headers[sheet] = fmt::format("{},{}\n", lead_header(sheet), kColumnsOfFirstRelease[sheet]);
+  return headers;
 }
 
 std::string Sheets::summary_row(const RunLabel& label, const Results& results) const {
   std::string row = lead_cells(label) + csv_text(label.model);
   if (has_seed_column()) row += fmt::format(",{}", label.seed);
-  const Figures figures{results};
-  for (std::size_t i = 0; i < summary_columns().size(); ++i)
-    row += figure_cell(label, summary_columns()[i], figures.all()[i]);
+  const Figures figures = label.known(Figures{results});
+  for (const ColumnId column : ColumnId::all()) (row += ",") += csv_number(figures[column]);
   return row + "\n";
 }
 
@@ -105,9 +140,9 @@ RunRows Sheets::rows(const RunLabel& label, const Results& results,
   RunRows rows{summary_row(label, results), "", timeseries_rows(lead, results.samples), ""};
   for (std::size_t group = 0; group < group_names.size(); ++group) {
     rows[kGroups] += lead + csv_text(group_names[group]);
-    for (const Column& column : summary_columns()) {
-      if (column.of_keys != nullptr)
-        rows[kGroups] += figure_cell(label, column, column.of_keys(results.groups[group]));
+    const Figures figures = label.known(Figures{results.groups[group]});
+    for (const ColumnId column : ColumnId::all()) {
+      if (column->of_keys != nullptr) (rows[kGroups] += ",") += csv_number(figures[column]);
     }
     rows[kGroups] += "\n";
   }
@@ -116,36 +151,6 @@ RunRows Sheets::rows(const RunLabel& label, const Results& results,
                    step.at_risk, step.removed, step.censored, step.survival);
   }
   return rows;
-}
-
-std::string Sheets::aggregate_header() const {
-  std::string text = "policy,";
-  for (const std::string& path : varied_) text += csv_text(path) + ",";
-  text += "model,replicates";
-  for (const Column& column : summary_columns())
-    text += fmt::format(",{0},{0}_ci_low,{0}_ci_high", column.name);
-  return text + "\n";
-}
-
-std::string Sheets::aggregate_row(std::span<const std::string> summary_rows) const {
-  CsvSplitter first;
-  first.split(summary_rows.front(), ',');
-  std::string row = csv_quoted(first.cells().front());
-  for (const std::string_view cell : std::span{first.cells()}.subspan(2, varied_.size() + 1))
-    row += "," + csv_quoted(cell);
-  row += fmt::format(",{}", summary_rows.size());
-
-  std::vector<Figures> replicates;
-  for (const std::string& summary : summary_rows) replicates.push_back(Figures::from_row(summary));
-  const Aggregate aggregate{replicates};
-  for (std::size_t i = 0; i < summary_columns().size(); ++i) {
-    const Figure mean = aggregate.mean.all()[i];
-    const Figure margin = aggregate.margin.all()[i];
-    row += mean && margin ? fmt::format(",{},{},{}", csv_number(mean), csv_number(*mean - *margin),
-                                        csv_number(*mean + *margin))
-                          : ",,,";
-  }
-  return row + "\n";
 }
 
 }  // namespace ttlsim

@@ -21,7 +21,10 @@ struct RunLabel {
   std::vector<std::string> point;  ///< A ready CSV cell per varied path.
   std::string model;
   std::uint64_t seed = 1;
-  std::vector<std::string> unknown = {};  ///< Columns to leave empty.
+  std::vector<ColumnId> unknown = {};  ///< Columns to leave empty.
+
+  /// The figures without those that are unknown.
+  Figures known(Figures figures) const;
 };
 
 /// Formats the result files of a study that varies these paths.
@@ -30,16 +33,16 @@ class Sheets {
   explicit Sheets(std::vector<std::string> varied) : varied_{std::move(varied)} {}
 
   std::string header(Sheet sheet) const;
+  RunRows headers() const;
+  /// Release 1.0.0 did not store its headers beside a journal.
+  RunRows headers_of_1_0_0() const;
   std::string summary_row(const RunLabel& label, const Results& results) const;
   RunRows rows(const RunLabel& label, const Results& results,
                const std::vector<std::string>& group_names) const;
 
-  std::string aggregate_header() const;
-  /// From the summary rows of one policy's replicates at one point.
-  std::string aggregate_row(std::span<const std::string> summary_rows) const;
-
  private:
   bool has_seed_column() const;
+  std::string lead_header(Sheet sheet) const;
 
   std::vector<std::string> varied_;
 };

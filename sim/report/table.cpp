@@ -3,81 +3,76 @@
 #include <fmt/core.h>
 
 #include "core/text.hpp"
-#include "core/units.hpp"
 #include "report/terminal.hpp"
 
 namespace ttlsim {
 namespace {
 
-std::string show_milliseconds(double milliseconds) { return show_seconds(milliseconds / 1000); }
-std::string show_percent(double percent) { return show_share(percent / 100); }
-
 struct Line {
   std::string_view title;
-  std::string_view column = {};  ///< Empty for a heading.
-  std::string (*show)(double) = show_count;
+  std::optional<ColumnId> column = {};  ///< None for a heading.
   bool always = false;
 };
 
 constexpr auto kLines = std::to_array<Line>({
     {"Memory, mean"},
-    {"keys", "keys_mean", show_count, true},
-    {"stale keys", "stale_keys_mean", show_count, true},
-    {"stale share of keys", "stale_keys_share", show_share},
-    {"INFO's estimate of it", "expired_stale_perc", show_percent},
-    {"used memory", "used_bytes_mean", show_bytes, true},
-    {"stale memory", "stale_bytes_mean", show_bytes, true},
-    {"stale share of memory", "stale_bytes_share", show_share},
-    {"stale memory at peak", "stale_bytes_peak", show_bytes},
+    {"keys", ColumnId{"keys_mean"}, true},
+    {"stale keys", ColumnId{"stale_keys_mean"}, true},
+    {"stale share of keys", ColumnId{"stale_keys_share"}},
+    {"INFO's estimate of it", ColumnId{"expired_stale_perc"}},
+    {"used memory", ColumnId{"used_bytes_mean"}, true},
+    {"stale memory", ColumnId{"stale_bytes_mean"}, true},
+    {"stale share of memory", ColumnId{"stale_bytes_share"}},
+    {"stale memory at peak", ColumnId{"stale_bytes_peak"}},
     {"Stay past the deadline"},
-    {"median", "residency_p50_s", show_seconds, true},
-    {"90th percentile", "residency_p90_s", show_seconds, true},
-    {"99th percentile", "residency_p99_s", show_seconds, true},
-    {"longest", "residency_max_s", show_seconds, true},
+    {"median", ColumnId{"residency_p50_s"}, true},
+    {"90th percentile", ColumnId{"residency_p90_s"}, true},
+    {"99th percentile", ColumnId{"residency_p99_s"}, true},
+    {"longest", ColumnId{"residency_max_s"}, true},
     {"Stale keys' fate"},
-    {"removed on access", "reclaimed_lazy", show_count, true},
-    {"removed in the background", "reclaimed_active", show_count, true},
-    {"overwritten or deleted", "reclaimed_other"},
-    {"evicted", "evicted_stale"},
-    {"still there at the end", "stale_at_end", show_count, true},
+    {"removed on access", ColumnId{"reclaimed_lazy"}, true},
+    {"removed in the background", ColumnId{"reclaimed_active"}, true},
+    {"overwritten or deleted", ColumnId{"reclaimed_other"}},
+    {"evicted", ColumnId{"evicted_stale"}},
+    {"still there at the end", ColumnId{"stale_at_end"}, true},
     {"Clients"},
-    {"requests", "requests", show_count, true},
-    {"hit ratio", "hit_ratio", show_share},
-    {"reads that met a stale key", "stale_reads"},
-    {"keys dropped early", "expired_early"},
-    {"keys evicted, live or stale", "evicted"},
-    {"writes refused", "writes_refused"},
+    {"requests", ColumnId{"requests"}, true},
+    {"hit ratio", ColumnId{"hit_ratio"}},
+    {"reads that met a stale key", ColumnId{"stale_reads"}},
+    {"keys dropped early", ColumnId{"expired_early"}},
+    {"keys evicted, live or stale", ColumnId{"evicted"}},
+    {"writes refused", ColumnId{"writes_refused"}},
     {"Cost"},
-    {"expiry CPU, of one core", "expiry_cpu_share", show_share, true},
-    {"SCAN CPU, of one core", "scan_cpu_share", show_share},
-    {"longest pause", "pause_max_ms", show_milliseconds},
-    {"cycles that hit the time cap", "time_cap_count"},
+    {"expiry CPU, of one core", ColumnId{"expiry_cpu_share"}, true},
+    {"SCAN CPU, of one core", ColumnId{"scan_cpu_share"}},
+    {"longest pause", ColumnId{"pause_max_ms"}},
+    {"cycles that hit the time cap", ColumnId{"time_cap_count"}},
 });
 
-std::string cell_for(const Line& line, const Aggregate& figures) {
-  const Figure mean = figures.mean[line.column];
-  const bool censored = line.column == "residency_max_s" && figures.mean.value("residency_max_censored") > 0;
-  if (const Figure bound = censored ? mean : figures.lower_bound[line.column])
-    return "> " + line.show(*bound);
+std::string cell_for(ColumnId column, const Aggregate& figures) {
+  const auto show = [&](double value) { return show_figure(column->unit, value); };
+  const Figure mean = figures.mean[column];
+  if (const Figure bound = mean ? figures.mean.lower_bound(column) : figures.lower_bound[column])
+    return "> " + show(*bound);
   if (!mean) return "-";
-  const double margin = figures.margin.value(line.column);
-  return margin > 0 ? fmt::format("{} ± {}", line.show(*mean), line.show(margin)) : line.show(*mean);
+  const double margin = figures.margin.value(column);
+  return margin > 0 ? fmt::format("{} ± {}", show(*mean), show(margin)) : show(*mean);
 }
 
 std::string table_of(std::span<const TableColumn> columns, std::span<const TableColumn> all) {
   std::vector<std::vector<std::string>> rows{{""}};
   for (const TableColumn& column : columns) rows.front().push_back(printable(column.name));
   for (const Line& line : kLines) {
-    if (line.column.empty()) {
+    if (!line.column) {
       rows.push_back({std::string{line.title}});
       continue;
     }
     const auto matters = [&](const TableColumn& column) {
-      return column.figures.mean.value(line.column) > 0;
+      return column.figures.mean.value(*line.column) > 0;
     };
     if (!line.always && std::ranges::none_of(all, matters)) continue;
     rows.push_back({"  " + std::string{line.title}});
-    for (const TableColumn& column : columns) rows.back().push_back(cell_for(line, column.figures));
+    for (const TableColumn& column : columns) rows.back().push_back(cell_for(*line.column, column.figures));
   }
   return aligned(rows, 1);
 }

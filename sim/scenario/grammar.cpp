@@ -1,5 +1,8 @@
 #include "scenario/grammar.hpp"
 
+#include <algorithm>
+#include <span>
+
 #include "core/text.hpp"
 #include "policy/common_settings.hpp"
 #include "policy/registry.hpp"
@@ -257,7 +260,26 @@ std::vector<Form> top_forms() {
   };
 }
 
+/// Whether a size can stand at `steps` below this field.
+bool leads_to_bytes(const Field& field, std::span<const std::string> steps) {
+  if (field.kind != Kind::Structure) return steps.empty() && field.kind == Kind::Size;
+  return std::ranges::any_of(field.choices, [&](const std::string& name) {
+    const Form& form = form_named(name);
+    if (form.type == Type::Scalar) return leads_to_bytes(form.fields.front(), steps);
+    if (form.type == Type::Null || steps.empty()) return false;
+    if (form.type == Type::List) return leads_to_bytes(form.fields.front(), steps.subspan(1));
+    // A name in a map may hold dots.
+    for (std::size_t taken = 1; form.type == Type::Map && taken <= steps.size(); ++taken) {
+      if (leads_to_bytes(form.fields.front(), steps.subspan(taken))) return true;
+    }
+    const Field* member = find_named(form.fields, with_underscores(steps.front()));
+    return member != nullptr && leads_to_bytes(*member, steps.subspan(1));
+  });
+}
+
 }  // namespace
+
+bool takes_bytes(std::string_view path) { return leads_to_bytes(scenario_field(), split(path, '.')); }
 
 const std::vector<Form>& scenario_forms() {
   static const std::vector<Form> forms = [] {

@@ -32,6 +32,9 @@ const Form& form_named(std::string_view name);
 /// The whole document.
 const Field& scenario_field();
 
+/// Whether the grammar takes a size in bytes at this dotted path.
+bool takes_bytes(std::string_view path);
+
 std::string scenario_schema();
 
 }  // namespace ttlsim

@@ -97,8 +97,7 @@ PolicyChoice settle(const Listed& policy, const Json& shared, const Json& overri
 }
 
 /// Settings that describe the deployment rather than tune an algorithm must not be dropped in silence.
-void explain_lack(const std::string& setting, const Json& value, const Listed& policy,
-                  std::vector<std::string>& notes) {
+void explain_lack(const std::string& setting, const Json& value, const Listed& policy, Notes& notes) {
   if (setting == "maxmemory") {
     const Field& field = *find_named(find_model("ideal")->settings, setting);
     if (std::get<double>(checked_value(value, field, setting)) == 0) return;
@@ -106,14 +105,14 @@ void explain_lack(const std::string& setting, const Json& value, const Listed& p
            show_json(value), policy.model->name);
   }
   if ((setting == "scan_rate" && value != 0) || setting == "databases" || setting == "maxmemory_policy") {
-    notes.push_back(fmt::format("{} has no {}, and runs without it", quote(policy.name), setting));
+    notes.emplace_back(fmt::format("{} has no {}, and runs without it", quote(policy.name), setting));
   }
 }
 
 void check_reach(const Json& settings, bool from_command_line, const std::vector<Listed>& chosen,
-                 std::vector<std::string>& notes) {
+                 Notes& notes) {
   for (const auto& [name, value] : settings.items()) {
-    std::vector<std::string> lacking;
+    Notes lacking;
     std::size_t reached = 0;
     for (const Listed& policy : chosen) {
       if (has_setting(*policy.model, name)) {
@@ -128,7 +127,7 @@ void check_reach(const Json& settings, bool from_command_line, const std::vector
       refuse("settings.{}: none of the chosen policies has this setting; it belongs to {}", name,
              models_with(name));
     } else {
-      notes.push_back(fmt::format("settings.{} is unused: none of the chosen policies has it", name));
+      notes.emplace_back(fmt::format("settings.{} is unused: none of the chosen policies has it", name));
     }
   }
 }
@@ -158,7 +157,8 @@ Json read_policies(const Json& document, const Json& overrides, const std::vecto
   Json spelled_out = Json::array();
   for (const Listed& policy : chosen) {
     if (policy.typed_model != policy.model->name) {
-      scenario.notes.push_back(fmt::format("{} is modelled by {}", policy.typed_model, policy.model->name));
+      scenario.notes.emplace_back(
+          fmt::format("{} is modelled by {}", policy.typed_model, policy.model->name));
     }
     spelled_out.push_back({{"policy", policy.model->name}, {"label", policy.name}});
     scenario.policies.push_back(settle(policy, shared, overrides, spelled_out.back()));

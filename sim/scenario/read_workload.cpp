@@ -165,13 +165,13 @@ void read_groups(const Node& workload, Scenario& scenario) {
     check_group(workload[name], group, scenario);
     scenario.group_names.push_back(name);
     if (json["ttl_jitter"].is_number() && group.ttl.jitter_seconds > 0 && group.ttl.jitter_seconds < 1) {
-      scenario.notes.push_back(workload[name].path() +
-                               R"(.ttl_jitter is taken as seconds; a share is written like "10%")");
+      scenario.notes.emplace_back(workload[name].path() +
+                                  R"(.ttl_jitter is taken as seconds; a share is written like "10%")");
     }
     const bool silent = group.writes.empty() && group.reads.empty() && group.deletes.empty();
     if ((silent || group.start >= scenario.duration) && group.preload == 0 && !group.preload_steady) {
-      scenario.notes.push_back(workload[name].path() +
-                               " has no requests within the run and no preload, so it does nothing");
+      scenario.notes.emplace_back(workload[name].path() +
+                                  " has no requests within the run and no preload, so it does nothing");
     }
   }
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/note.hpp"
 #include "policy/policy.hpp"
 #include "trace/trace.hpp"
 #include "workload/group.hpp"
@@ -36,7 +37,7 @@ struct Scenario {
   std::optional<Trace> trace;
   std::vector<std::string> group_names;
   std::vector<PolicyChoice> policies;
-  std::vector<std::string> notes;  ///< What the user should know about how it was read.
+  Notes notes;  ///< What the user should know about how it was read.
 
   /// The requests of one replicate, in databases that all of `fed` have. Those may be from other points of a
   /// sweep, as one pipe feeds them all. The scenario must outlive the requests; `names` may be null.

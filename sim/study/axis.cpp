@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "scenario/grammar.hpp"
 #include "scenario/scenario_file.hpp"
 
 namespace ttlsim {
@@ -54,7 +55,12 @@ std::optional<Terms> in_one_unit(const std::vector<std::string>& texts, bool are
   if (auto same = read_all(in_first_unit, unit)) return same;
   if (are_sizes) return read_all(parse_bytes, "b");
   if (auto times = read_all(parse_seconds, "s")) return times;
-  return read_all(parse_share, "");
+  // As percentages, since a field that takes both reads a bare number as a time.
+  const auto percent = [](std::string_view text) {
+    const std::optional<double> share = parse_share(text);
+    return share ? std::optional{100 * *share} : std::nullopt;
+  };
+  return read_all(percent, "%");
 }
 
 void expand_range(const std::string& range, bool of_sizes, std::vector<std::string>& values) {
@@ -110,8 +116,8 @@ Axis Axis::parse(const std::string& text) {
       refuse("--vary {}: a value is missing; write a list like {}=10,50,100", quote(text), printable(path));
     const std::size_t dots = item.find("..");
     if (dots != std::string::npos && parse_quantity(item.substr(0, dots))) {
-      // "2m" is two minutes or two million bytes, and every field that takes bytes says so in its path.
-      expand_range(item, path.find("_size") != std::string::npos || path.ends_with("memory"), axis.values);
+      // "2m" is two minutes or two million bytes.
+      expand_range(item, takes_bytes(path), axis.values);
     } else {
       axis.values.push_back(item);
     }

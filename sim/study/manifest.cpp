@@ -29,7 +29,7 @@ std::string VariedPath::unit_of(Kind kind) {
 std::optional<Manifest> Manifest::read(const std::filesystem::path& folder) {
   const std::string path = (folder / kManifestFile).string();
   if (!std::filesystem::is_regular_file(path)) return std::nullopt;
-  const Json json = Json::parse(read_text(path, std::size_t{1} << 20), nullptr, /*allow_exceptions=*/false);
+  const Json json = Json::parse(read_text(path, std::size_t{64} << 20), nullptr, /*allow_exceptions=*/false);
   if (!json.contains("program") || json["program"] != "ttlsim") return std::nullopt;
   try {
     if (json.at("format_version") != kFormat) {
@@ -46,6 +46,13 @@ std::optional<Manifest> Manifest::read(const std::filesystem::path& folder) {
     for (const Json& varied : json.at("varied"))
       manifest.varied.push_back({varied.at("path"), varied.at("unit")});
     manifest.result_bytes = json.at("result_bytes");
+    manifest.headers = Sheets{names_of(manifest.varied)}.headers_of_1_0_0();
+    for (std::size_t sheet = 0; sheet < kSheets && json.contains("headers"); ++sheet)
+      manifest.headers[sheet] = json["headers"].at(kSheetFiles[sheet]);
+    for (const Json& note : json.value("notes", Json::array())) {
+      const std::string text = printable(note.at("text").get<std::string>());
+      manifest.notes.push_back(note.at("warns") ? Note::warning(text) : text);
+    }
     if (json.contains("shard")) manifest.shard = Shard::parse(json["shard"]);
     if (manifest.runs > kMostRuns || manifest.replicates == 0 || manifest.runs % manifest.replicates != 0) {
       refuse("{}: it is damaged: runs and replicates do not agree", printable(path));
@@ -64,6 +71,8 @@ std::string Manifest::text() const {
   for (const VariedPath& path : varied) json["varied"].push_back({{"path", path.name}, {"unit", path.unit}});
   json["result_bytes"] = result_bytes;
   if (shard) json["shard"] = fmt::format("{}/{}", shard->number, shard->count);
+  for (std::size_t sheet = 0; sheet < kSheets; ++sheet) json["headers"][kSheetFiles[sheet]] = headers[sheet];
+  for (const Note& note : notes) json["notes"].push_back({{"text", note.text}, {"warns", note.warns}});
   return dump_json(json);
 }
 

@@ -6,6 +6,9 @@
 #include <vector>
 
 #include "core/field.hpp"
+#include "core/note.hpp"
+#include "core/text.hpp"
+#include "report/sheets.hpp"
 
 namespace ttlsim {
 
@@ -42,13 +45,18 @@ struct Manifest {
   std::optional<Shard> shard = {};
   /// Of the CSV files once they are written, to notice one that was lost or cut.
   std::size_t result_bytes = 0;
+  /// Of the four sheets, as the release that made the runs wrote them. A journal has only rows.
+  RunRows headers = Sheets{names_of(varied)}.headers();
+  /// What reading the input brought up, to tell again when no run has to read it. They are sorted.
+  Notes notes = {};
 
   /// Nothing if the folder has no study.json of ours. It refuses a format that is newer than ours.
   static std::optional<Manifest> read(const std::filesystem::path& folder);
   std::string text() const;
 
   bool same_study(const Manifest& other) const {
-    return !identity.empty() && identity == other.identity && program == other.program;
+    return !identity.empty() && identity == other.identity && program == other.program &&
+           headers == other.headers;
   }
   /// The runs that belong in this folder, ascending.
   std::vector<std::size_t> own_runs() const;

@@ -80,16 +80,20 @@ std::size_t merge_shards(const std::vector<std::string>& folders, const std::str
 
   Manifest whole = shards.front().manifest;
   whole.shard.reset();
+  whole.notes.clear();
   const fs::path scenario = shards.front().path / kScenarioFile;
   ResultFolder merged{out, whole, File{scenario, "rbe"}.read_at(0, fs::file_size(scenario)), overwrite};
   for (const ShardFolder& shard : shards) {
     Journal journal{shard.path / kJournalFile, Journal::Access::Read};
     for (const std::size_t run : shard.manifest.own_runs()) {
-      merged.record(run, {journal.rows(run, kSummary), journal.rows(run, kGroups),
-                          journal.rows(run, kTimeseries), journal.rows(run, kResidency)});
+      merged.record(run,
+                    {journal.rows(run, kSummary), journal.rows(run, kGroups), journal.rows(run, kTimeseries),
+                     journal.rows(run, kResidency)},
+                    shard.manifest.notes);
     }
   }
-  return merged.finish().size();
+  merged.finish();
+  return whole.runs;
 }
 
 }  // namespace ttlsim

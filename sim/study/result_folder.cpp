@@ -5,6 +5,7 @@
 #include "core/csv.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "report/stored_sheet.hpp"
 
 namespace ttlsim {
 namespace {
@@ -49,8 +50,9 @@ ResultFolder::ResultFolder(fs::path path, Manifest manifest, std::string scenari
   if (fs::exists(path_ / kJournalFile)) {
     journal_.emplace(path_ / kJournalFile, Journal::Access::Append);
   } else {
-    complete_ = !manifest_.shard && held->result_bytes == result_bytes() && read_finished_study();
+    complete_ = !manifest_.shard && held->result_bytes == result_bytes() && holds_finished_study();
   }
+  if (journal_ || complete_) manifest_.notes = held->notes;
 }
 
 void ResultFolder::refuse_foreign_files(bool has_manifest) const {
@@ -73,15 +75,35 @@ std::size_t ResultFolder::result_bytes() const {
   return bytes;
 }
 
-bool ResultFolder::read_finished_study() {
-  const fs::path summary = path_ / kSheetFiles[kSummary];
-  if (!fs::exists(summary) || !fs::exists(path_ / kScenarioFile)) return false;
-  std::vector<std::string> rows = csv_rows(File{summary, "rbe"}.read_at(0, fs::file_size(summary)));
-  if (rows.size() != manifest_.runs + 1 ||
-      rows.front() != Sheets{names_of(manifest_.varied)}.header(kSummary))
-    return false;
-  summary_.assign(rows.begin() + 1, rows.end());
-  return true;
+std::vector<std::string> ResultFolder::stored_rows(Sheet sheet) const {
+  const fs::path file = path_ / kSheetFiles[sheet];
+  return csv_rows(File{file, "rbe"}.read_at(0, fs::file_size(file)));
+}
+
+bool ResultFolder::holds_finished_study() const {
+  if (!fs::exists(path_ / kSheetFiles[kSummary]) || !fs::exists(path_ / kScenarioFile)) return false;
+  const std::vector<std::string> rows = stored_rows(kSummary);
+  return rows.size() == manifest_.runs + 1 && rows.front() == manifest_.headers[kSummary];
+}
+
+void ResultFolder::for_each_run(const RunListener& listener) const {
+  const StoredSheet summary{manifest_.headers[kSummary]};
+  const StoredSheet groups{manifest_.headers[kGroups]};
+  const std::vector<std::string> rows = stored_rows(kSummary);
+  const std::vector<std::string> group_rows = stored_rows(kGroups);
+  std::size_t next_group = 1;
+  for (const std::string& row : std::span{rows}.subspan(1)) {
+    RunFigures figures;
+    figures.total = summary.figures(row);
+    const std::vector<std::string> run = summary.run_cells(row);
+    for (; next_group < group_rows.size() && groups.run_cells(group_rows[next_group]) == run; ++next_group)
+      figures.groups.push_back(groups.figures(group_rows[next_group]));
+    listener(row, figures);
+  }
+}
+
+void ResultFolder::write_manifest() const {
+  replace_file(kManifestFile, [&](File& file) { file.write(manifest_.text()); });
 }
 
 void ResultFolder::start_afresh() {
@@ -89,7 +111,7 @@ void ResultFolder::start_afresh() {
   for (const fs::directory_entry& entry : fs::directory_iterator{path_}) {
     if (is_ours(entry.path().filename().string())) fs::remove(entry.path());
   }
-  replace_file(kManifestFile, [&](File& file) { file.write(manifest_.text()); });
+  write_manifest();
   journal_.emplace(path_ / kJournalFile, Journal::Access::Append);
 }
 
@@ -106,9 +128,15 @@ void ResultFolder::replace_file(std::string_view name, const std::function<void(
   fs::rename(partial, path_ / name);
 }
 
-void ResultFolder::record(std::size_t run, const RunRows& rows) {
+void ResultFolder::record(std::size_t run, const RunRows& rows, const Notes& notes) {
   if (has(run)) return;
   if (!journal_) start_afresh();
+  for (const Note& note : notes) {
+    const auto place = std::ranges::lower_bound(manifest_.notes, note);
+    if (place != manifest_.notes.end() && *place == note) continue;
+    manifest_.notes.insert(place, note);
+    write_manifest();
+  }
   journal_.value().append(run, rows);
 }
 
@@ -118,35 +146,38 @@ void ResultFolder::store(std::span<const RunRows> runs) {
   finish();
 }
 
-std::vector<std::string> ResultFolder::finish() {
-  if (complete_) return summary_;
+void ResultFolder::write_aggregate() {
+  // From the stored rows, so that the bytes do not depend on which process made each run.
+  const StoredSheet summary{manifest_.headers[kSummary]};
+  replace_file(kAggregateFile, [&](File& file) {
+    file.write(summary.aggregate_header());
+    std::vector<std::string> replicates(manifest_.replicates);
+    for (std::size_t run = 0; run < manifest_.runs;) {
+      for (std::string& row : replicates) row = journal_.value().rows(run++, kSummary);
+      file.write(summary.aggregate_row(replicates));
+    }
+  });
+}
+
+void ResultFolder::finish() {
+  if (complete_) return;
   if (!journal_) start_afresh();
   Journal& journal = journal_.value();
-  const Sheets sheets{names_of(manifest_.varied)};
   const std::vector<std::size_t> runs = manifest_.own_runs();
-  for (const std::size_t run : runs) summary_.push_back(journal.rows(run, kSummary));
 
   replace_file(kScenarioFile, [&](File& file) { file.write(scenario_text_); });
-  if (has_aggregate()) {
-    replace_file(kAggregateFile, [&](File& file) {
-      file.write(sheets.aggregate_header());
-      for (std::size_t first = 0; first < summary_.size(); first += manifest_.replicates) {
-        file.write(sheets.aggregate_row(std::span{summary_}.subspan(first, manifest_.replicates)));
-      }
-    });
-  }
+  if (has_aggregate()) write_aggregate();
   // summary.csv comes last: whoever sees it sees a whole study.
   for (const Sheet sheet : {kGroups, kTimeseries, kResidency, kSummary}) {
     replace_file(kSheetFiles[sheet], [&](File& file) {
-      file.write(sheets.header(sheet));
+      file.write(manifest_.headers[sheet]);
       for (const std::size_t run : runs) file.write(journal.rows(run, sheet));
     });
   }
   manifest_.result_bytes = result_bytes();
-  replace_file(kManifestFile, [&](File& file) { file.write(manifest_.text()); });
+  write_manifest();
   // A shard keeps its journal, from which `merge` reads.
   if (!manifest_.shard) fs::remove(path_ / kJournalFile);
-  return summary_;
 }
 
 }  // namespace ttlsim

@@ -7,6 +7,9 @@
 
 namespace ttlsim {
 
+/// Is given a run's row of summary.csv, and its figures.
+using RunListener = std::function<void(const std::string& row, const RunFigures&)>;
+
 /// The folder that --out names.
 ///
 /// Finished runs go to a journal, and the CSV files are written from it at the end, in run order and each
@@ -17,16 +20,23 @@ class ResultFolder {
   ResultFolder(std::filesystem::path path, Manifest manifest, std::string scenario_text, bool overwrite);
 
   bool has(std::size_t run) const { return complete_ || (journal_ && journal_->has(run)); }
-  void record(std::size_t run, const RunRows& rows);
-  /// Writes the CSV files once every run is recorded, and returns the rows of summary.csv.
-  std::vector<std::string> finish();
+  void record(std::size_t run, const RunRows& rows, const Notes& notes = {});
+  /// Those of all recorded runs, whichever process made them.
+  const Notes& notes() const { return manifest_.notes; }
+  /// Writes the CSV files once every run is recorded.
+  void finish();
+  /// Reads a finished folder's runs back, in order.
+  void for_each_run(const RunListener& listener) const;
   /// For results that come all at once: these are the folder's runs.
   void store(std::span<const RunRows> runs);
 
  private:
   void refuse_foreign_files(bool has_manifest) const;
   std::size_t result_bytes() const;
-  bool read_finished_study();
+  std::vector<std::string> stored_rows(Sheet sheet) const;
+  bool holds_finished_study() const;
+  void write_aggregate();
+  void write_manifest() const;
   void start_afresh();
   void replace_file(std::string_view name, const std::function<void(File&)>& write) const;
   bool has_aggregate() const { return manifest_.replicates > 1 && !manifest_.shard; }
@@ -36,7 +46,6 @@ class ResultFolder {
   std::string scenario_text_;
   std::optional<File> lock_;
   std::optional<Journal> journal_;
-  std::vector<std::string> summary_;
   bool complete_ = false;
 };
 

@@ -5,7 +5,6 @@
 #include "report/event_log.hpp"
 #include "study/parallel.hpp"
 #include "study/progress.hpp"
-#include "study/result_folder.hpp"
 #include "study/simulate.hpp"
 #include "study/size.hpp"
 
@@ -14,10 +13,10 @@ namespace {
 
 class Runner {
  public:
-  Runner(const Study& study, const StudyOptions& options)
-      : study_{study}, options_{options}, sheets_{study.sheets()} {}
+  Runner(const Study& study, const StudyOptions& options, const RunListener& listener)
+      : study_{study}, options_{options}, listener_{listener}, sheets_{study.sheets()} {}
 
-  StudyOutcome run() {
+  Notes run() {
     Manifest manifest = study_.manifest();
     manifest.shard = options_.shard;
     if (options_.shard && study_.reads_pipe())
@@ -28,15 +27,19 @@ class Runner {
     std::vector<std::size_t> missing = manifest.own_runs();
     const std::size_t done =
         std::erase_if(missing, [&](std::size_t run) { return folder_ && !events_ && folder_->has(run); });
-    if (done > 0)
-      notes_.push_back(fmt::format("{} of {} runs were already in the folder", done, done + missing.size()));
+    if (done > 0) {
+      notes_.emplace_back(
+          fmt::format("{} of {} runs were already in the folder", done, done + missing.size()));
+      keep(folder_->notes());
+    }
     make(missing);
 
     if (events_) events_->flush();
-    if (folder_) return {folder_->finish(), notes_};
-    StudyOutcome outcome{{}, notes_};
-    for (auto& [run, row] : summary_) outcome.summary_rows.push_back(std::move(row));
-    return outcome;
+    if (folder_) {
+      folder_->finish();
+      folder_->for_each_run(listener_);
+    }
+    return notes_;
   }
 
  private:
@@ -91,33 +94,50 @@ class Runner {
     for (std::size_t i = 0; i < pass.results.size(); ++i) {
       const RunRows rows = folder_ ? sheets_.rows(labels[i], pass.results[i], scenario.group_names)
                                    : RunRows{sheets_.summary_row(labels[i], pass.results[i])};
-      const std::scoped_lock lock{mutex_};
-      if (folder_) {
-        folder_->record(runs[i], rows);
-      } else {
-        summary_[runs[i]] = rows[kSummary];
-      }
       // Each replicate would say the same of the input.
-      for (const std::string& note : labels[i].replicate == 1 ? pass.notes : std::vector<std::string>{}) {
-        if (std::ranges::count(notes_, note) == 0) notes_.push_back(note);
+      const Notes notes = labels[i].replicate == 1 ? pass.notes : Notes{};
+      const std::scoped_lock lock{mutex_};
+      keep(notes);
+      if (folder_) {
+        folder_->record(runs[i], rows, notes);
+      } else {
+        pass_on_in_order(runs[i], {rows[kSummary], RunFigures{pass.results[i]}});
       }
+    }
+  }
+
+  void keep(const Notes& notes) {
+    for (const Note& note : notes) {
+      if (std::ranges::count(notes_, note) == 0) notes_.push_back(note);
+    }
+  }
+
+  void pass_on_in_order(std::size_t run, std::pair<std::string, RunFigures> finished) {
+    early_.emplace(run, std::move(finished));
+    const Shard shard = options_.shard.value_or(Shard{});
+    while (const auto next = early_.extract(passed_on_ * shard.count + shard.number - 1)) {
+      listener_(next.mapped().first, next.mapped().second);
+      ++passed_on_;
     }
   }
 
   const Study& study_;
   const StudyOptions& options_;
+  const RunListener& listener_;
   Sheets sheets_;
   std::optional<ResultFolder> folder_;
   std::optional<File> events_;
   std::mutex mutex_;
-  std::map<std::size_t, std::string> summary_;
-  std::vector<std::string> notes_;
+  /// Runs that finished before an earlier one did.
+  std::map<std::size_t, std::pair<std::string, RunFigures>> early_;
+  std::size_t passed_on_ = 0;
+  Notes notes_;
 };
 
 }  // namespace
 
-StudyOutcome run_study(const Study& study, const StudyOptions& options) {
-  return Runner{study, options}.run();
+Notes run_study(const Study& study, const StudyOptions& options, const RunListener& listener) {
+  return Runner{study, options, listener}.run();
 }
 
 }  // namespace ttlsim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "study/result_folder.hpp"
 #include "study/study.hpp"
 
 namespace ttlsim {
@@ -12,12 +13,7 @@ struct StudyOptions {
   std::optional<std::string> events;
 };
 
-struct StudyOutcome {
-  std::vector<std::string> summary_rows;  ///< In run order.
-  std::vector<std::string> notes;
-};
-
-/// Makes the runs that the result folder lacks.
-StudyOutcome run_study(const Study& study, const StudyOptions& options);
+/// Makes the runs that the result folder lacks, and gives the listener every run in order.
+Notes run_study(const Study& study, const StudyOptions& options, const RunListener& listener);
 
 }  // namespace ttlsim

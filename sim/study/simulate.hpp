@@ -17,7 +17,7 @@ struct PassOptions {
 
 struct Pass {
   std::vector<Results> results;  ///< One per policy; none if the pass was stopped.
-  std::vector<std::string> notes;
+  Notes notes;
 };
 
 /// Plays a scenario's requests once, to all of these policies.

@@ -88,7 +88,7 @@ std::vector<std::string> Study::check_point(std::size_t index) {
     const std::string unit = VariedPath::unit_of(kinds[axis]);
     if (!unit.empty() && cells[axis] != "0") varied_[axis].unit = unit;
   }
-  for (const std::string& note : scenario.notes) {
+  for (const Note& note : scenario.notes) {
     if (std::ranges::count(notes_, note) == 0) notes_.push_back(note);
   }
   if (scenario.trace && std::ranges::count(traces_, scenario.trace->path, &Trace::path) == 0) {

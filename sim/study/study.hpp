@@ -20,7 +20,7 @@ class Study {
   std::size_t runs() const { return points_ * runs_per_point(); }
   std::size_t runs_per_point() const { return first_point_.policies.size() * first_point_.replicates; }
   double bytes_per_run() const { return bytes_per_run_; }
-  const std::vector<std::string>& notes() const { return notes_; }
+  const Notes& notes() const { return notes_; }
   bool reads_pipe() const { return reads_pipe_; }
 
   struct Point {
@@ -46,7 +46,7 @@ class Study {
   std::size_t points_ = 1;
   Scenario first_point_;
   std::vector<VariedPath> varied_;
-  std::vector<std::string> notes_;
+  Notes notes_;
   std::vector<Trace> traces_;
   double bytes_per_run_ = 0;
   bool reads_pipe_ = false;

@@ -62,8 +62,10 @@ class TraceSource final : public Source {
     if (cut_) return 0;
     batch = batch.first(reader_->next(batch));
     if (batch.empty() && !any_) {
+      std::vector<std::string> reasons;
+      for (const Note& note : notes()) reasons.push_back(note.text);
       refuse("{}: no requests found; is it a trace in the {} format? {}", bytes_.name(), trace_.format,
-             join(notes(), "; "));
+             join(reasons, "; "));
     }
     any_ = true;
     if (duration_ && !batch.empty() && batch.back().time >= *duration_) {
@@ -77,25 +79,25 @@ class TraceSource final : public Source {
   Time end() const override { return duration_ ? *duration_ : reader_->end(); }
   double progress() const override { return bytes_.progress(); }
 
-  std::vector<std::string> notes() const override {
-    std::vector<std::string> notes;
+  Notes notes() const override {
+    Notes notes;
     for (const auto& [kind, count] : oddities_.counts()) {
-      notes.push_back(
+      notes.emplace_back(
           fmt::format("{}: {} ({})", bytes_.name(), kind, show_count(static_cast<double>(count))));
     }
     if (unwritten_.reads() > 0) {
-      notes.push_back(
+      notes.emplace_back(
           fmt::format(R"({}: {}{} reads were of keys never written before in the trace; they miss, )"
                       R"(unless you set "on_miss": "set" and a "ttl")",
                       bytes_.name(), unwritten_.exact() ? "" : "roughly ", show_count(unwritten_.reads())));
     }
     const Time played = cut_ ? end() : reader_->end();
     if (from_millis(longest_ttl_) > played) {
-      notes.push_back(
-          fmt::format("warning: {}: the trace is shorter than its TTLs ({} against up to {}), so it shows "
+      notes.push_back(Note::warning(
+          fmt::format("{}: the trace is shorter than its TTLs ({} against up to {}), so it shows "
                       "fewer stale keys than the real server holds",
                       bytes_.name(), show_seconds(to_seconds(played)),
-                      show_seconds(to_seconds(from_millis(longest_ttl_)))));
+                      show_seconds(to_seconds(from_millis(longest_ttl_))))));
     }
     return notes;
   }

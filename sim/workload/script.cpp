@@ -24,7 +24,7 @@ class Script final : public Source {
   }
   Time end() const override { return duration_; }
   double progress() const override { return 0; }
-  std::vector<std::string> notes() const override {
+  Notes notes() const override {
     if (unplayed_ == 0) return {};
     return {fmt::format("script: {} of its requests come after the duration of {} and were not played",
                         unplayed_, show_seconds(to_seconds(duration_)))};

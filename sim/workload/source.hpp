@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/note.hpp"
 #include "core/request.hpp"
 
 namespace ttlsim {
@@ -30,7 +31,7 @@ class Source {
   /// The share of the input that is behind us, or a negative number if that is unknown.
   virtual double progress() const = 0;
   /// What the user should know about the input, once it has all been read.
-  virtual std::vector<std::string> notes() const { return {}; }
+  virtual Notes notes() const { return {}; }
 };
 
 }  // namespace ttlsim

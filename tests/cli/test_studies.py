@@ -1,3 +1,4 @@
+import json
 import resource
 import shutil
 import signal
@@ -26,6 +27,16 @@ class Sweeps(Case):
         # Common random numbers: a replicate has the same requests at every point and under every policy.
         self.assertEqual(len({(row["replicate"], row["requests"]) for row in found}), 2)
         self.assertEqual(len({row["requests"] for row in found}), 2)
+
+    def test_a_range_is_in_the_unit_of_its_field(self):
+        for path, values, cells in (("workload.a.ttl_jitter", "0..50%:25%", ["0", "0.25", "0.5"]),
+                                    ("workload.a.ttl", "60..2m:60", ["60", "120"]),
+                                    ("workload.a.value_size", "1000000..2m:1m", ["1000000", "2000000"])):
+            sweep = ["sweep", "scenario.json", "--policy", "ideal", "--vary"]
+            found = rows(self.call(*sweep, f"{path}={values}").stdout)
+            self.assertEqual([row[path] for row in found], cells)
+        self.assertEqual(self.call(*sweep, "workload.a.ttl_jitter=0..50%:25%").stdout,
+                         self.call(*sweep, "workload.a.ttl_jitter=0%,25%,50%").stdout)
 
     def test_the_aggregate_has_students_interval(self):
         self.assertIn("±", self.call("run", "scenario.json", "--replicates", 5, "--out", "out").stdout)
@@ -118,9 +129,26 @@ class Folders(Case):
         shutil.copytree(DATA / "format-1", self.folder / "old")
         self.call("merge", "old/shard-1", "old/shard-2", "--out", "merged")
         for name in "summary.csv", "groups.csv", "timeseries.csv", "residency.csv", "aggregate.csv":
-            stored, merged = self.sheet(f"old/whole/{name}"), self.sheet(f"merged/{name}")
-            self.assertEqual([{column: row[column] for column in stored[0]} for row in merged], stored)
+            self.assertEqual(contents(self.folder / "merged")[name], contents(self.folder / "old/whole")[name])
         self.call("check", "old/whole/scenario.json")
+
+    def test_stored_figures_are_found_by_name(self):
+        shutil.copytree(DATA / "format-1", self.folder / "old")
+        for shard in "old/shard-1", "old/shard-2":
+            headers = {path.name: path.read_text().splitlines(True)[0] for path in (self.folder / shard).glob("*.csv")}
+            headers["summary.csv"] = headers["summary.csv"].replace(",requests,reads,", ",reads,not_yet_invented,")
+            manifest = json.loads((self.folder / shard / "study.json").read_text())
+            self.write({**manifest, "headers": headers}, f"{shard}/study.json")
+        self.call("merge", "old/shard-1", "old/shard-2", "--out", "merged")
+        stored, merged = self.sheet("old/whole/aggregate.csv")[0], self.sheet("merged/aggregate.csv")[0]
+        self.assertEqual((merged["reads"], merged["keys_mean"]), (stored["requests"], stored["keys_mean"]))
+        self.assertNotIn("requests", merged)
+
+    def test_a_traces_notes_are_told_again_when_its_folder_is_reopened(self):
+        trace = {"path": self.write("0,k,1,1,1,set,600\n1,k,1,1,1,get,0\n", "short.csv"), "format": "twitter"}
+        run = ["run", self.write({"trace": trace}), "--out", "out"]
+        for _ in "made", "reopened":
+            self.assertRegex(self.call(*run).stderr, "warning: .* shorter than its TTLs")
 
     def test_a_newer_format_is_refused(self):
         self.call("run", self.write(SMALL), "--out", "out")

@@ -9,9 +9,9 @@ TEST(TimerWheel, UnderSteadyTrafficKeepsAKeyForAUniformShareOfOneBucket) {
   const Figures run =
       figures_of(R"({"duration": 300, "workload": {"a": {"writes": 1000, "ttl": {"uniform": [1, 200]}}}})",
                  "timer-wheel");
-  for (const int percent : {50, 90, 99}) {
-    EXPECT_TRUE(within(0.02, run.value(fmt::format("residency_p{}_s", percent)), 1.074 * percent / 100));
-  }
+  EXPECT_TRUE(within(0.02, run.value("residency_p50_s"), 1.074 * 0.5));
+  EXPECT_TRUE(within(0.02, run.value("residency_p90_s"), 1.074 * 0.9));
+  EXPECT_TRUE(within(0.02, run.value("residency_p99_s"), 1.074 * 0.99));
   EXPECT_TRUE(within(0.01, run.value("residency_max_s"), 1.074));
 }
 

@@ -120,7 +120,7 @@ TEST_P(EveryPolicy, DoesSoUnderItsOtherSettingsToo) {
     if (const Field* field = find_named(model().settings, name)) settings.set(*field, value);
   }
   const Figures run = check(settings, 3);
-  EXPECT_GT(run.value(settings.has(setting::kMaxmemoryPolicy) ? "evicted" : "became_stale"), 100);
+  EXPECT_GT(settings.has(setting::kMaxmemoryPolicy) ? run.value("evicted") : run.value("became_stale"), 100);
 }
 
 INSTANTIATE_TEST_SUITE_P(Properties, EveryPolicy, testing::Range<std::size_t>(0, models_under_test().size()),
