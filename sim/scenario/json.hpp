@@ -19,6 +19,9 @@ Json parse_json_or_text(std::string_view text);
 /// A scalar as its field reads it. It refuses one of the wrong type or out of range.
 Value checked_value(const Json& json, const Field& field, const std::string& path);
 
+/// The field must be a scalar that has a default.
+Value default_value(const Field& field);
+
 /// How a scalar was read.
 struct Reading {
   Value value;
@@ -63,5 +66,7 @@ class Node {
 /// A value for a message, cut if long.
 std::string show_json(const Json& json);
 std::string dump_json(const Json& json);
+/// As a person would lay it out: what fits on a line stays on one.
+std::string laid_out(const Json& json);
 
 }  // namespace ttlsim

@@ -4,10 +4,17 @@
 
 #include "core/text.hpp"
 #include "policy/common_settings.hpp"
+#include "scenario/json.hpp"
 #include "workload/script.hpp"
 #include "workload/synthetic.hpp"
 
 namespace ttlsim {
+
+PolicyChoice PolicyChoice::of(const Model& model) {
+  PolicyChoice policy{model.name, &model, {}};
+  for (const Field& field : model.settings) policy.settings.set(field, default_value(field));
+  return policy;
+}
 
 std::string database_advice(const PolicyChoice& policy) {
   return policy.settings.has(setting::kDatabases)

@@ -18,6 +18,9 @@ struct PolicyChoice {
   std::string label;
   const Model* model;
   Settings settings;
+
+  /// The model under its own name, with its default settings.
+  static PolicyChoice of(const Model& model);
 };
 
 /// How many databases a policy has, and what to do if a workload needs more.
@@ -38,6 +41,10 @@ struct Scenario {
   std::vector<std::string> group_names;
   std::vector<PolicyChoice> policies;
   Notes notes;  ///< What the user should know about how it was read.
+
+  /// As a file for a person to read and edit, which reads back as the same scenario: defaults are left out,
+  /// and times and sizes have units.
+  std::string text() const;
 
   /// The requests of one replicate, in databases that all of `fed` have. Those may be from other points of a
   /// sweep, as one pipe feeds them all. The scenario must outlive the requests; `names` may be null.

@@ -205,7 +205,7 @@ std::string ScenarioFile::spell_out(const Overrides& overrides, const std::vecto
   for (const Field& field : form_named("scenario").fields) {
     if (document.contains(field.name)) ordered[field.name] = document[field.name];
   }
-  return dump_json(ordered);
+  return laid_out(ordered);
 }
 
 }  // namespace ttlsim

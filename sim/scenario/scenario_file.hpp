@@ -42,7 +42,8 @@ class ScenarioFile {
 
   Resolved resolve(const Overrides& overrides) const;
   /// The scenario with every default filled in and `vary` as given: running it repeats the result. Without
-  /// the trace's path, it is the same on every machine.
+  /// the trace's path, it is the same on every machine. It keeps the file's own shapes, which Scenario::text
+  /// does not, because a varied path names a place in them.
   std::string spell_out(const Overrides& overrides, const std::vector<std::string>& vary,
                         bool with_trace_path) const;
 

@@ -109,6 +109,10 @@ Value checked_value(const Json& json, const Field& field, const std::string& pat
   refuse_value(json, path, accepted_values(field));
 }
 
+Value default_value(const Field& field) {
+  return checked_value(parse_json_or_text(field.fallback), field, field.name);
+}
+
 void validate(Json& json, const Field& field, const std::string& path, Readings& readings) {
   if (field.kind != Kind::Structure) {
     // Names may hold dots, so two paths could be spelled alike.
