@@ -21,7 +21,8 @@ add_folder(core fmt::fmt PkgConfig::xxhash)
 add_folder(release core)
 add_folder(memory release)
 add_folder(metrics core)
-add_folder(keyspace memory metrics)
+add_folder(thread metrics)
+add_folder(keyspace memory thread)
 add_folder(policy keyspace)
 add_folder(server policy)
 add_folder(workload core Boost::headers)
@@ -38,7 +39,7 @@ target_compile_definitions(study PRIVATE TTLSIM_VERSION="${PROJECT_VERSION}")
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ttlsim ${cli_sources})
 target_link_libraries(ttlsim PRIVATE advice live Boost::program_options)
-set_target_properties(core memory metrics keyspace policy server workload trace
+set_target_properties(core memory metrics thread keyspace policy server workload trace
                       PROPERTIES INTERPROCEDURAL_OPTIMIZATION "${TTLSIM_LINK_TIME_OPTIMIZATION}")
 # The other folders are not on the hot path, and compile in half the time with less optimisation.
 foreach(cold release scenario info live advice ttlsim)

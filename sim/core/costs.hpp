@@ -14,9 +14,8 @@ struct Costs {
 
   /// A cost that the model does not declare is 0.
   static Costs from(const Settings& settings);
-  Time of(std::int64_t buckets, std::int64_t examined, std::int64_t removed) const {
-    return buckets * bucket + examined * examine + removed * remove;
-  }
+  /// Removals apart, which report their own cost.
+  Time to_search(std::int64_t buckets, std::int64_t keys) const { return buckets * bucket + keys * examine; }
 };
 
 /// A setting for each cost that is not 0.

@@ -12,8 +12,8 @@ std::uint64_t reverse_bits(std::uint64_t bits) {
 
 }  // namespace
 
-Buckets::Buckets(const Keyspace& keys, std::uint16_t db, Table table)
-    : database_{*keys.database(db)},
+Buckets::Buckets(const Database& database, Table table)
+    : database_{database},
       shape_{table == Table::Main ? database_.tables.main() : database_.tables.ttl()},
       with_lasting_{table == Table::Main && database_.lasting.size() > 0},
       bits_{shape_.bits()},
@@ -39,23 +39,22 @@ void Buckets::gather(Key position, std::vector<KeyRef>& into) const {
   std::sort(into.begin() + before, into.end(), [](KeyRef a, KeyRef b) { return a->key < b->key; });
 }
 
-std::int64_t Buckets::sweep(Key& cursor, std::int64_t want, std::int64_t most_steps,
+std::int64_t Buckets::sweep(Key& position, std::int64_t want, std::int64_t most_steps,
                             std::vector<KeyRef>& into) const {
-  const auto bucket_of = [&](Key position) {
-    return static_cast<std::int64_t>((position >> 1) >> (63 - bits_));
-  };
-  const Key first = cursor & ~within_;
+  const auto bucket_of = [&](Key key) { return static_cast<std::int64_t>((key >> 1) >> (63 - bits_)); };
+  const Key first = position & ~within_;
   const auto steps = static_cast<Key>(std::min(most_steps, count() - bucket_of(first)));
   Key last = first + steps * (within_ + 1) - 1;
   if (with_lasting_) {
     const auto enough = std::ssize(into) + want;
-    for (cursor = first; std::ssize(into) < enough && (cursor | within_) < last; cursor = after(cursor)) {
-      gather(cursor, into);
+    for (position = first; std::ssize(into) < enough && (position | within_) < last;
+         position = after(position)) {
+      gather(position, into);
     }
     if (std::ssize(into) < enough)
       gather(last, into);
     else
-      last = cursor - 1;
+      last = position - 1;
   } else {
     // One store can be read straight through, with no work for its empty buckets.
     database_.expiring.for_each(first, last, [&](KeyRef key) {
@@ -65,13 +64,61 @@ std::int64_t Buckets::sweep(Key& cursor, std::int64_t want, std::int64_t most_st
       return true;
     });
   }
-  cursor = last + 1;
+  position = last + 1;
   return bucket_of(last) - bucket_of(first) + 1;
 }
 
 KeyRef Buckets::draw(Random& random, std::vector<KeyRef>& scratch, std::int64_t& probes) const {
   for (scratch.clear(); scratch.empty(); ++probes) gather(random(), scratch);
   return scratch[random.below(scratch.size())];
+}
+
+std::int64_t Buckets::walk_by_index(std::uint64_t& index, std::int64_t want, std::int64_t most_steps,
+                                    std::vector<KeyRef>& into) const {
+  constexpr std::uint64_t kAhead = 12;
+  const auto enough = std::ssize(into) + want;
+  std::int64_t steps = 0;
+  for (; std::ssize(into) < enough && steps < std::min(most_steps, count()); ++steps) {
+    prefetch(start_of_index(index + kAhead));
+    gather(start_of_index(index++), into);
+  }
+  return steps;
+}
+
+void Buckets::sample(Random& random, std::int64_t want, std::vector<KeyRef>& into) const {
+  want = std::min(want, keys());
+  const std::size_t first = into.size();
+  const auto kept = static_cast<std::size_t>(want);
+  gather_neighbours(random, want, into);
+  if (shape_.rules().samples_whole_buckets) {
+    for (std::size_t i = kept; first + i < into.size(); ++i) {
+      if (const std::size_t place = random.below(i + 1); place < kept) into[first + place] = into[first + i];
+    }
+  }
+  into.resize(std::min(into.size(), first + kept));
+}
+
+/// A sample is a run of neighbouring buckets, so keys in crowded stretches are seldom offered.
+void Buckets::gather_neighbours(Random& random, std::int64_t want, std::vector<KeyRef>& into) const {
+  constexpr std::int64_t kStepsPerKey = 10;
+  constexpr std::int64_t kShortestEmptyRun = 5;
+  const auto enough = std::ssize(into) + want;
+  std::uint64_t start = random();
+  if (shape_.rules().storage == TableRules::Storage::Wide) {
+    while (std::ssize(into) < enough) sweep(start, enough - std::ssize(into), count(), into);
+    return;
+  }
+  for (std::uint64_t ahead = 0; ahead < 8; ++ahead) prefetch(start_of_index(start + ahead));
+  std::int64_t empty_run = 0;
+  for (std::int64_t step = 0; step < kStepsPerKey * want && std::ssize(into) < enough; ++step) {
+    const std::size_t before = into.size();
+    gather(start_of_index(start++), into);
+    empty_run = into.size() == before ? empty_run + 1 : 0;
+    if (empty_run >= kShortestEmptyRun && empty_run > want) {
+      start = random();
+      empty_run = 0;
+    }
+  }
 }
 
 }  // namespace ttlsim

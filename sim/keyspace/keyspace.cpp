@@ -20,10 +20,11 @@ Count fate_of_stale_key(Cause cause) {
 
 }  // namespace
 
-Keyspace::Keyspace(KeyspaceOptions options, const EventQueue& events, Ledger& ledger)
+Keyspace::Keyspace(KeyspaceOptions options, const EventQueue& events, Ledger& ledger, MainThread& thread)
     : options_{std::move(options)},
       events_{events},
       ledger_{ledger},
+      thread_{thread},
       footprints_{options_.counted_layout, options_.own_layout, options_.index_bytes_per_ttl_key},
       databases_(options_.databases) {}
 
@@ -97,7 +98,7 @@ void Keyspace::update(KeyRef key, Slot after, bool new_value) {
   for (KeyObserver* observer : observers_) observer->on_update(key, before, new_value);
 }
 
-void Keyspace::remove(KeyRef key, Cause cause) {
+Time Keyspace::remove(KeyRef key, Cause cause) {
   const Slot slot = *key.slot;
   if (own_deadlines_ != nullptr) book_early_expiry(key);
   // Some servers' cycles take a key within the very millisecond of its deadline.
@@ -111,6 +112,7 @@ void Keyspace::remove(KeyRef key, Cause cause) {
   Database& database = *databases_[key.db()];
   database.store_for(slot.deadline).erase(key);
   book(database, slot, -1, -1, slot.has_ttl() ? -1 : 0);
+  return thread_.costs().remove;
 }
 
 void Keyspace::flush(std::uint16_t db) {

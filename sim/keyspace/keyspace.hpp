@@ -7,7 +7,9 @@
 #include "core/event_queue.hpp"
 #include "keyspace/database.hpp"
 #include "keyspace/footprints.hpp"
+#include "keyspace/table_set.hpp"
 #include "metrics/ledger.hpp"
+#include "thread/main_thread.hpp"
 
 namespace ttlsim {
 
@@ -45,6 +47,18 @@ class OwnDeadlines {
   virtual void prefetch(std::span<const KeyRef> /*keys*/) const {}
 };
 
+/// Some removals, and the CPU time that they took.
+struct Removed {
+  std::int64_t keys = 0;
+  Time cpu = 0;
+
+  Removed& operator+=(const Removed& more) {
+    keys += more.keys;
+    cpu += more.cpu;
+    return *this;
+  }
+};
+
 struct KeyspaceOptions {
   Layout own_layout;
   Layout counted_layout;
@@ -57,7 +71,7 @@ struct KeyspaceOptions {
 /// The resident keys of a model server. Every change goes through here, and so into the books.
 class Keyspace {
  public:
-  Keyspace(KeyspaceOptions options, const EventQueue& events, Ledger& ledger);
+  Keyspace(KeyspaceOptions options, const EventQueue& events, Ledger& ledger, MainThread& thread);
 
   void observe(KeyObserver& observer) { observers_.push_back(&observer); }
   void use_deadlines(const OwnDeadlines& deadlines) { own_deadlines_ = &deadlines; }
@@ -69,7 +83,8 @@ class Keyspace {
   const std::vector<std::uint16_t>& used_databases() const { return used_; }
   std::int64_t ttl_keys() const { return ttl_keys_; }
   std::int64_t ttl_keys(std::size_t db) const { return databases_[db] ? databases_[db]->expiring.size() : 0; }
-  const TableRules& table_rules() const { return options_.own_layout.tables; }
+  /// The database must have been written to.
+  TableSet tables(std::size_t db, Table table) const { return {*databases_[db], table}; }
   std::int64_t headroom() const { return options_.memory_limit - ledger_.used_bytes(); }
 
   Footprints& footprints() { return footprints_; }
@@ -123,7 +138,24 @@ class Keyspace {
     for (KeyObserver* observer : observers_) observer->on_miss(read, met_expired_key);
   }
   void update(KeyRef key, Slot after, bool new_value);
-  void remove(KeyRef key, Cause cause);
+  /// Returns the CPU time that it took.
+  Time remove(KeyRef key, Cause cause);
+  /// Removes the keys for which `expired` holds. It uses up the references.
+  template <typename Expired>
+  Removed remove_where(std::vector<KeyRef>& found, Cause cause, Expired expired) {
+    // Removals move slots, so every key is read before the first one goes.
+    doomed_.resize(found.size());
+    std::size_t count = 0;
+    for (const KeyRef& key : found) {
+      doomed_[count] = {key.db(), key->key};
+      count += expired(key) ? 1 : 0;
+    }
+    found.clear();
+    Removed removed;
+    for (const auto& [db, key] : std::span{doomed_}.first(count))
+      removed += {1, remove(find(db, key), cause)};
+    return removed;
+  }
   void flush(std::uint16_t db);
   /// Lets tables shrink, as a server does at each tick.
   void tick_tables();
@@ -148,12 +180,14 @@ class Keyspace {
   KeyspaceOptions options_;
   const EventQueue& events_;
   Ledger& ledger_;
+  MainThread& thread_;
   Footprints footprints_;
   std::vector<std::unique_ptr<Database>> databases_;
   std::vector<std::uint16_t> used_;
   std::int64_t ttl_keys_ = 0;
   std::vector<KeyObserver*> observers_;
   const OwnDeadlines* own_deadlines_ = nullptr;
+  std::vector<std::pair<std::uint16_t, Key>> doomed_;
 };
 
 }  // namespace ttlsim

@@ -4,7 +4,7 @@ namespace ttlsim {
 
 Shadow::Shadow(const PolicyChoice& policy, const RunOptions& options)
     : ledger_{events_, options.refill_delays.size(), options.warmup, options.sample_every},
-      keys_{keyspace_options(*policy.model, policy.settings), events_, ledger_} {}
+      keys_{keyspace_options(*policy.model, policy.settings), events_, ledger_, thread_} {}
 
 void Shadow::apply(const Request& request, bool found) {
   if (!request.has(Request::kUncounted)) ledger_.count(request.group, Count::Requests);

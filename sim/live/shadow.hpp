@@ -22,6 +22,7 @@ class Shadow {
 
   EventQueue events_;
   Ledger ledger_;
+  MainThread thread_{{}, events_};
   Keyspace keys_;
 };
 

@@ -11,6 +11,7 @@ class TableShape {
  public:
   explicit TableShape(const TableRules& rules) : rules_{rules} {}
 
+  const TableRules& rules() const { return rules_; }
   std::int64_t keys() const { return keys_; }
   std::int64_t buckets() const { return buckets_; }
   /// log2 of `buckets()`: a key's bucket is this many of its position's top bits.

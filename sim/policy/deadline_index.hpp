@@ -37,7 +37,7 @@ class DeadlineIndex : public Policy {
 
   struct Emptied {
     std::int64_t examined = 0;
-    std::int64_t removed = 0;
+    Time removal_cpu = 0;
   };
 
   explicit DeadlineIndex(Keyspace& keys) : keys_{keys} { keys.observe(*this); }
@@ -61,9 +61,7 @@ class DeadlineIndex : public Policy {
         continue;
       }
       --entries_;
-      if (!current) continue;
-      keys_.remove(key, cause);
-      ++emptied.removed;
+      if (current) emptied.removal_cpu += keys_.remove(key, cause);
     }
     return emptied;
   }

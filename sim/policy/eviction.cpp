@@ -92,7 +92,7 @@ std::int64_t Evictor::score_of(KeyRef key) const {
   return score_ == Score::Idle ? now_in(kSecond) - key.tag() : kTopCount - decayed_counter(key.tag());
 }
 
-bool Evictor::has_candidates(std::uint16_t db) const { return Buckets{run_.keys, db, table_}.keys() > 0; }
+bool Evictor::has_candidates(std::uint16_t db) const { return run_.keys.tables(db, table_).keys() > 0; }
 
 bool Evictor::evict_one() {
   const auto usable = [this](std::uint16_t db) { return has_candidates(db); };
@@ -106,56 +106,22 @@ KeyRef Evictor::draw_victim() {
   while (true) {
     const std::uint16_t db = databases[++next_database_ % databases.size()];
     std::int64_t probes = 0;
-    if (has_candidates(db)) return Buckets{run_.keys, db, table_}.draw(random_, found_, probes);
+    if (has_candidates(db)) return run_.keys.tables(db, table_).draw(random_, found_, probes);
   }
 }
 
 KeyRef Evictor::best_of_pool() {
   while (true) {
     for (const std::uint16_t db : run_.keys.used_databases()) {
-      if (has_candidates(db)) sample(db);
+      if (!has_candidates(db)) continue;
+      run_.keys.tables(db, table_).sample(random_, samples_, found_);
+      for (const KeyRef key : found_) offer(key);
     }
     // Scores date from sampling, and a candidate may have gone since.
     while (!pool_.empty()) {
       const KeyRef key = run_.keys.find(pool_.back().db, pool_.back().key);
       pool_.pop_back();
       if (key && (table_ == Table::Main || key->has_ttl())) return key;
-    }
-  }
-}
-
-void Evictor::sample(std::uint16_t db) {
-  const Buckets table{run_.keys, db, table_};
-  const std::int64_t want = std::min(samples_, table.keys());
-  gather_neighbours(table, want);
-  const auto kept = static_cast<std::size_t>(want);
-  if (run_.keys.table_rules().samples_whole_buckets) {
-    for (std::size_t i = kept; i < found_.size(); ++i) {
-      if (const std::size_t place = random_.below(i + 1); place < kept) found_[place] = found_[i];
-    }
-  }
-  for (std::size_t i = 0; i < std::min(kept, found_.size()); ++i) offer(found_[i]);
-}
-
-/// A sample is a run of neighbouring buckets, so keys in crowded stretches are seldom offered.
-void Evictor::gather_neighbours(const Buckets& table, std::int64_t want) {
-  constexpr std::int64_t kStepsPerKey = 10;
-  constexpr std::int64_t kShortestEmptyRun = 5;
-  found_.clear();
-  std::uint64_t start = random_();
-  if (run_.keys.table_rules().storage == TableRules::Storage::Wide) {
-    while (std::ssize(found_) < want) table.sweep(start, want - std::ssize(found_), table.count(), found_);
-    return;
-  }
-  for (std::uint64_t ahead = 0; ahead < 8; ++ahead) table.prefetch(table.start_of_index(start + ahead));
-  std::int64_t empty_run = 0;
-  for (std::int64_t step = 0; step < kStepsPerKey * want && std::ssize(found_) < want; ++step) {
-    const std::size_t before = found_.size();
-    table.gather(table.start_of_index(start++), found_);
-    empty_run = found_.size() == before ? empty_run + 1 : 0;
-    if (empty_run >= kShortestEmptyRun && empty_run > want) {
-      start = random_();
-      empty_run = 0;
     }
   }
 }

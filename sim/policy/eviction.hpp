@@ -1,6 +1,5 @@
 #pragma once
 
-#include "keyspace/buckets.hpp"
 #include "policy/policy.hpp"
 
 namespace ttlsim {
@@ -42,8 +41,6 @@ class Evictor final : public KeyObserver {
   bool has_candidates(std::uint16_t db) const;
   KeyRef draw_victim();
   KeyRef best_of_pool();
-  void sample(std::uint16_t db);
-  void gather_neighbours(const Buckets& table, std::int64_t want);
   void offer(KeyRef key);
   std::int64_t score_of(KeyRef key) const;
   std::uint32_t now_in(Time unit) const { return static_cast<std::uint32_t>(run_.events.now() / unit); }

@@ -15,6 +15,7 @@ struct Context {
   Keyspace& keys;
   Ledger& ledger;
   EventQueue& events;
+  MainThread& thread;
   const Settings& settings;
   Seed seed;
 };

@@ -7,10 +7,9 @@ ScanSweeper::ScanSweeper(const Context& context, Policy& policy)
       policy_{policy},
       rate_{context.settings[setting::kScanRate]},
       count_{context.settings[setting::kScanCount]},
-      costs_{Costs::from(context.settings)},
+      call_cost_{context.settings[setting::kScanCallCost]},
+      key_cost_{context.settings[setting::kScanKeyCost]},
       timer_{context.events.add_timer(Phase::Request, [this] { scan(); })} {
-  costs_.cycle = context.settings[setting::kScanCallCost];
-  costs_.examine = context.settings[setting::kScanKeyCost];
   schedule_next_call(0);
 }
 
@@ -21,17 +20,18 @@ void ScanSweeper::schedule_next_call(Time not_before) {
 
 void ScanSweeper::scan() {
   constexpr std::int64_t kStepsPerKey = 10;
-  Time cpu = costs_.cycle;
-  if (run_.keys.database(0) != nullptr && run_.keys.database(0)->tables.main().keys() > 0) {
+  Time cpu = call_cost_;
+  if (run_.keys.database(0) != nullptr && run_.keys.tables(0, Table::Main).keys() > 0) {
     const std::int64_t steps =
-        Buckets{run_.keys, 0, Table::Main}.sweep(cursor_, count_, kStepsPerKey * count_, found_);
-    const std::int64_t examined = std::ssize(found_);
+        run_.keys.tables(0, Table::Main).scan(cursor_, count_, kStepsPerKey * count_, found_);
+    cpu += steps * run_.thread.costs().bucket + std::ssize(found_) * key_cost_;
     const bool lazy = policy_.removes_on_access();
-    cpu += costs_.of(steps, examined, remove_where(run_.keys, found_, Cause::Lazy, [&](KeyRef key) {
-                       return lazy && run_.keys.is_expired(key);
-                     }));
+    cpu +=
+        run_.keys
+            .remove_where(found_, Cause::Lazy, [&](KeyRef key) { return lazy && run_.keys.is_expired(key); })
+            .cpu;
   } else {
-    cursor_ = 0;
+    cursor_ = {};
   }
   run_.ledger.add_scan(cpu);
   policy_.after_command(run_.events.now());

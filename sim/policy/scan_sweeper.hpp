@@ -1,6 +1,5 @@
 #pragma once
 
-#include "keyspace/buckets.hpp"
 #include "policy/common_settings.hpp"
 #include "policy/policy.hpp"
 
@@ -20,10 +19,11 @@ class ScanSweeper {
   Policy& policy_;
   double rate_;
   std::int64_t count_;
-  Costs costs_;
+  Time call_cost_;
+  Time key_cost_;
   EventQueue::TimerId timer_;
   std::int64_t calls_ = 0;
-  Key cursor_ = 0;
+  Cursor cursor_;
   std::vector<KeyRef> found_;
 };
 

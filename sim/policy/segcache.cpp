@@ -20,7 +20,6 @@ class Segcache final : public Policy, public OwnDeadlines {
  public:
   explicit Segcache(const Context& context)
       : run_{context},
-        costs_{Costs::from(context.settings)},
         segment_size_{context.settings[kSegmentSize]},
         timer_{context.events.add_timer(Phase::Background, [this] { free_expired_segments(); })} {
     open_.fill(kNone);
@@ -98,7 +97,7 @@ class Segcache final : public Policy, public OwnDeadlines {
   }
 
   void free_expired_segments() {
-    Cycle cycle{.cpu = costs_.of(kTtlBuckets, 0, 0), .blocks_clients = false};
+    Cycle cycle{.cpu = run_.thread.costs().to_search(kTtlBuckets, 0), .blocks_clients = false};
     for (; !by_expiry_.empty() && by_expiry_.top().first + kGrace <= run_.events.now(); by_expiry_.pop()) {
       release(by_expiry_.top().second, cycle);
     }
@@ -112,9 +111,8 @@ class Segcache final : public Policy, public OwnDeadlines {
     for (std::size_t i = 0; i < segment.keys.size(); ++i) {
       if (i + kAhead < segment.keys.size()) run_.keys.prefetch(0, segment.keys[i + kAhead]);
       const KeyRef key = run_.keys.find(0, segment.keys[i]);
-      const bool here = key && key.tag() == number;
-      if (here) run_.keys.remove(key, Cause::Active);
-      cycle.cpu += costs_.of(0, 1, here ? 1 : 0);
+      if (key && key.tag() == number) cycle.cpu += run_.keys.remove(key, Cause::Active);
+      cycle.cpu += run_.thread.costs().examine;
     }
     cycle.keys_examined += std::ssize(segment.keys);
     run_.ledger.add_overhead(-segment.abandoned_bytes);
@@ -125,7 +123,6 @@ class Segcache final : public Policy, public OwnDeadlines {
   using Expiry = std::pair<Time, std::uint32_t>;
 
   Context run_;
-  Costs costs_;
   std::int64_t segment_size_;
   EventQueue::TimerId timer_;
   std::vector<Segment> segments_;

@@ -17,7 +17,6 @@ class RandomSampling final : public Policy {
         sample_size_{context.settings[setting::kSampleSize]},
         repeat_threshold_{context.settings[setting::kRepeatThreshold]},
         budget_{from_seconds(context.settings[setting::kTimeBudget] / hz_)},
-        costs_{Costs::from(context.settings)},
         random_{context.seed / "sample"},
         timer_{context.events.add_timer(Phase::Background, [this] { tick(); })} {
     schedule_next_tick();
@@ -31,7 +30,7 @@ class RandomSampling final : public Policy {
   }
 
   void tick() {
-    Cycle cycle{.cpu = costs_.cycle};
+    Cycle cycle{.cpu = run_.thread.costs().cycle};
     const std::vector<std::uint16_t>& databases = run_.keys.used_databases();
     for (std::size_t turn = 0; turn < databases.size() && !cycle.time_capped; ++turn) {
       const std::uint16_t db = databases[next_database_++ % databases.size()];
@@ -47,19 +46,17 @@ class RandomSampling final : public Policy {
   }
 
   bool batch_calls_for_another(std::uint16_t db, Cycle& cycle) {
-    const KeyStore& store = run_.keys.database(db)->expiring;
-    const std::int64_t draws = std::min(sample_size_, store.size());
-    std::int64_t stale = 0;
+    const TableSet tables = run_.keys.tables(db, Table::Ttl);
+    const std::int64_t draws = std::min(sample_size_, tables.keys());
+    Removed stale;
     for (std::int64_t i = 0; i < draws; ++i) {
-      const KeyRef key = store.random_key(random_);
-      if (!run_.keys.is_stale(key)) continue;
-      run_.keys.remove(key, Cause::Active);
-      ++stale;
+      const KeyRef key = tables.draw_uniformly(random_);
+      if (run_.keys.is_stale(key)) stale += {1, run_.keys.remove(key, Cause::Active)};
     }
     ++cycle.batches;
     cycle.keys_examined += draws;
-    cycle.cpu += costs_.of(0, draws, stale);
-    return static_cast<double>(stale) / static_cast<double>(draws) > repeat_threshold_;
+    cycle.cpu += run_.thread.costs().to_search(0, draws) + stale.cpu;
+    return static_cast<double>(stale.keys) / static_cast<double>(draws) > repeat_threshold_;
   }
 
   Context run_;
@@ -68,7 +65,6 @@ class RandomSampling final : public Policy {
   std::int64_t sample_size_;
   double repeat_threshold_;
   Time budget_;
-  Costs costs_;
   Random random_;
   EventQueue::TimerId timer_;
   std::int64_t ticks_ = 0;

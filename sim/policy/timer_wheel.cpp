@@ -20,7 +20,6 @@ class TimerWheel final : public DeadlineIndex {
   explicit TimerWheel(const Context& context)
       : DeadlineIndex{context.keys},
         run_{context},
-        costs_{Costs::from(context.settings)},
         scheduled_{context.settings[kScheduler]},
         timer_{context.events.add_timer(Phase::Background, [this] { maintain(); })} {
     for (std::size_t level = 0; level < kLevels; ++level) wheels_[level].resize(kBuckets[level]);
@@ -83,16 +82,16 @@ class TimerWheel final : public DeadlineIndex {
   }
 
   void turn(Time from) {
-    Cycle cycle{.cpu = costs_.cycle, .blocks_clients = false};
+    Cycle cycle{.cpu = run_.thread.costs().cycle, .blocks_clients = false};
     for (std::size_t level = 0; level < kLevels; ++level) {
       const Time first = from >> kShift[level];
       const Time passed = (turned_to_ >> kShift[level]) - first;
       if (passed == 0) break;
       for (Time tick = first; tick < first + std::min(passed + 1, static_cast<Time>(kBuckets[level]));
            ++tick) {
-        const auto [examined, removed] = drain(bucket(level, tick), Cause::Active);
+        const auto [examined, removal_cpu] = drain(bucket(level, tick), Cause::Active);
         cycle.keys_examined += examined;
-        cycle.cpu += costs_.of(1, examined, removed);
+        cycle.cpu += run_.thread.costs().to_search(1, examined) + removal_cpu;
       }
     }
     run_.ledger.add_cycle(cycle);
@@ -117,7 +116,6 @@ class TimerWheel final : public DeadlineIndex {
   }
 
   Context run_;
-  Costs costs_;
   bool scheduled_;
   EventQueue::TimerId timer_;
   std::array<std::vector<Bucket>, kLevels> wheels_;

@@ -28,9 +28,10 @@ Server::Server(const Model& model, Settings settings, const RunOptions& options)
     : model_{model},
       settings_{std::move(settings)},
       ledger_{events_, options.refill_delays.size(), options.warmup, options.sample_every},
-      keys_{keyspace_options(model, settings_), events_, ledger_},
+      thread_{Costs::from(settings_), events_},
+      keys_{keyspace_options(model, settings_), events_, ledger_, thread_},
       refills_(options.refill_delays.size()) {
-  const Context context{keys_, ledger_, events_, settings_, options.seed / "server"};
+  const Context context{keys_, ledger_, events_, thread_, settings_, options.seed / "server"};
   policy_ = model.make(context);
   lazy_ = policy_->removes_on_access();
   if (Evictor::wanted(settings_)) evictor_ = std::make_unique<Evictor>(context);

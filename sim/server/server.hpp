@@ -60,6 +60,7 @@ class Server {
   Settings settings_;
   EventQueue events_;
   Ledger ledger_;
+  MainThread thread_;
   Keyspace keys_;
   std::unique_ptr<Policy> policy_;
   bool lazy_;

@@ -1,4 +1,3 @@
-#include "keyspace/buckets.hpp"
 #include "policy/common_settings.hpp"
 #include "policy/policy.hpp"
 
@@ -19,13 +18,15 @@ class FullSweep final : public Policy {
 
  private:
   void sweep() {
+    if (run_.thread.postpones(timer_)) return;
     std::vector<KeyRef> found;
     run_.keys.for_each_expiring([&](KeyRef key) { found.push_back(key); });
     const std::int64_t examined = std::ssize(found);
     const auto stale = [this](KeyRef key) { return run_.keys.is_stale(key); };
-    const std::int64_t removed = remove_where(run_.keys, found, Cause::Active, stale);
-    const Time cpu = Costs::from(run_.settings).of(0, examined, removed);
+    const Removed removed = run_.keys.remove_where(found, Cause::Active, stale);
+    const Time cpu = run_.thread.costs().to_search(0, examined) + removed.cpu;
     run_.ledger.add_cycle({.cpu = cpu, .keys_examined = examined});
+    run_.thread.work(cpu);
     run_.events.schedule(timer_, run_.events.now() + period_);
   }
 

@@ -2,7 +2,6 @@
 #include <set>
 
 #include "harness.hpp"
-#include "keyspace/buckets.hpp"
 
 namespace ttlsim {
 namespace {
@@ -80,22 +79,22 @@ TEST_P(Sweep, TakesWholeBucketsAndEveryKeyOnceALap) {
       "redis-7.4");
   Server server{*scenario.policies[0].model, scenario.policies[0].settings, run_options(scenario, 1)};
   server.play(requests_of(scenario));
-  const Buckets table{server.keys(), 0, GetParam()};
-  ASSERT_EQ(table.count(), 1024);
+  const TableSet tables = server.keys().tables(0, GetParam());
   std::multiset<Key> seen;
   std::int64_t buckets = 0;
-  Key cursor = 0;
+  Cursor cursor;
   do {
     std::vector<KeyRef> found;
-    const Key from = cursor;
-    const std::int64_t steps = table.sweep(cursor, 5, 7, found);
-    EXPECT_TRUE(found.size() >= 5 || steps == 7 || cursor == 0);
-    EXPECT_EQ(cursor - from, static_cast<Key>(steps) << 54);
-    EXPECT_LT(std::ranges::count_if(found, [&](KeyRef key) { return key->key >> 54 != (cursor - 1) >> 54; }),
-              5);
-    for (const KeyRef key : found) seen.insert(key->key);
+    const std::int64_t steps = tables.scan(cursor, 5, 7, found);
+    const auto bucket_of = [](KeyRef key) { return static_cast<std::int64_t>(key->key >> 54); };
+    EXPECT_TRUE(found.size() >= 5 || steps == 7 || cursor.at_start());
+    for (const KeyRef key : found) {
+      EXPECT_TRUE(bucket_of(key) >= buckets && bucket_of(key) < buckets + steps);
+      seen.insert(key->key);
+    }
     buckets += steps;
-  } while (cursor != 0);
+    EXPECT_LT(std::ranges::count_if(found, [&](KeyRef key) { return bucket_of(key) < buckets - 1; }), 5);
+  } while (!cursor.at_start());
   EXPECT_EQ(buckets, 1024);
   EXPECT_EQ(seen.size(), GetParam() == Table::Main ? 1000 : 700);
   EXPECT_EQ(std::ranges::adjacent_find(seen), seen.end());

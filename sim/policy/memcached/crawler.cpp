@@ -15,7 +15,6 @@ constexpr std::int64_t kItemsBetweenSleeps = 1001;
 Crawler::Crawler(const Context& context, Items& items)
     : run_{context},
       items_{items},
-      costs_{Costs::from(context.settings)},
       sleep_{context.settings[setting::kLruCrawlerSleep]},
       timer_{context.events.add_timer(Phase::Background, [this] { work(); })},
       crawls_(items.lists().size()) {}
@@ -61,8 +60,8 @@ void Crawler::work() {
   for (const std::size_t list : running_) cycle.keys_examined += walk(list, quota);
   std::erase_if(running_, [this](std::size_t list) { return crawls_[list].state == Crawl::State::Finished; });
 
-  for (const Key key : expired_) run_.keys.remove(run_.keys.find(0, key), Cause::Active);
-  cycle.cpu = costs_.of(0, cycle.keys_examined, std::ssize(expired_));
+  cycle.cpu = run_.thread.costs().to_search(0, cycle.keys_examined);
+  for (const Key key : expired_) cycle.cpu += run_.keys.remove(run_.keys.find(0, key), Cause::Active);
   expired_.clear();
   run_.ledger.add_cycle(cycle);
   if (!running_.empty()) run_.events.schedule(timer_, run_.events.now() + cycle.cpu + sleep_);

@@ -38,7 +38,6 @@ class Crawler {
 
   Context run_;
   Items& items_;
-  Costs costs_;
   Time sleep_;
   EventQueue::TimerId timer_;
   std::vector<Crawl> crawls_;

@@ -14,7 +14,6 @@ constexpr std::size_t kMostQueued = 8192;
 SegmentedLru::SegmentedLru(const Context& context, Items& items)
     : run_{context},
       items_{items},
-      costs_{Costs::from(context.settings)},
       hot_{static_cast<double>(context.settings[setting::kHotLruPct]) / 100,
            context.settings[setting::kHotMaxFactor]},
       warm_{static_cast<double>(context.settings[setting::kWarmLruPct]) / 100,
@@ -78,7 +77,7 @@ bool SegmentedLru::pull(std::size_t slab_class, Temperature list, const Limit& l
     const Items::Id id = items_.tail(slab_class, list);
     Item& item = items_[id];
     ++work_.keys_examined;
-    work_.cpu += costs_.examine;
+    work_.cpu += run_.thread.costs().examine;
     if (free_if_expired(item, Cause::Active)) continue;
     if (std::exchange(item.active, false)) {
       items_.move_to_head(id, kWarm);
@@ -93,16 +92,15 @@ bool SegmentedLru::pull(std::size_t slab_class, Temperature list, const Limit& l
   return true;
 }
 
-void SegmentedLru::remove_tail(const Item& tail, Cause cause) {
+Time SegmentedLru::remove_tail(const Item& tail, Cause cause) {
   // Such removals come in runs.
   if (const Item* soon = items_.near_tail(tail.slab_class, tail.list)) run_.keys.prefetch(0, soon->key);
-  run_.keys.remove(run_.keys.find(0, tail.key), cause);
+  return run_.keys.remove(run_.keys.find(0, tail.key), cause);
 }
 
 bool SegmentedLru::free_if_expired(const Item& item, Cause cause) {
   if (item.expires >= now()) return false;
-  remove_tail(item, cause);
-  work_.cpu += costs_.remove;
+  work_.cpu += remove_tail(item, cause);
   return true;
 }
 

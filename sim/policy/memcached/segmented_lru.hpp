@@ -33,14 +33,13 @@ class SegmentedLru {
 
   bool visit(std::size_t slab_class);
   bool pull(std::size_t slab_class, Temperature list, const Limit& limit);
-  void remove_tail(const Item& tail, Cause cause);
+  Time remove_tail(const Item& tail, Cause cause);
   bool free_if_expired(const Item& item, Cause cause);
   bool move_queued_items();
   Seconds now() const { return run_.events.now() / kSecond; }
 
   Context run_;
   Items& items_;
-  Costs costs_;
   Limit hot_;  ///< As shares of the class's items and of the COLD tail's idle time.
   Limit warm_;
   std::vector<Pace> paces_;

@@ -1,152 +1,148 @@
 #include "policy/redis/expire_cycle.hpp"
 
+#include <cmath>
+
 namespace ttlsim {
 namespace {
 
+// Bounds the fixed cost of a tick on a server with many databases. The next cycle goes on from there.
 constexpr std::size_t kDatabasesPerCycle = 16;
+// Reading the clock is dear beside a batch, so a cycle can overrun its budget by this many.
 constexpr std::int64_t kPassesPerClockCheck = 16;
+// More than a quarter of 20 draws, as a fixed count: a table of fewer keys needs as many.
 constexpr std::int64_t kStaleDrawsToRepeat = 6;
+// One batch says little, so the estimate that INFO shows is smoothed over some 20 cycles.
+constexpr double kWeightOfNewEstimate = 0.05;
 
 }  // namespace
+
+ExpireCycle::Limits ExpireCycle::Limits::from(const Settings& settings) {
+  const std::int64_t hz = std::llround(settings[setting::kHz]);
+  const std::int64_t extra_effort = settings.value_or(setting::kEffort, 1) - 1;
+  const std::int64_t percent_of_tick = 25 + 2 * extra_effort;
+  // The server works these out in whole microseconds and milliseconds.
+  return {.batch_size = 20 + 5 * extra_effort,
+          .tolerated_percent = 10 - extra_effort,
+          .slow_budget = percent_of_tick * 1'000'000 / hz / 100 * kMicrosecond,
+          .fast_budget = (1000 + 250 * extra_effort) * kMicrosecond,
+          .period = 1000 / hz * kMillisecond + settings[setting::kTickDelay]};
+}
 
 ExpireCycle::ExpireCycle(const Context& context, const CycleRules& rules)
     : run_{context},
       rules_{rules},
-      costs_{Costs::from(context.settings)},
+      limits_{Limits::from(context.settings)},
       lazy_{context.settings[setting::kLazy]},
       active_{context.settings[setting::kActive]},
       random_{context.seed / "sample"},
       tick_timer_{context.events.add_timer(Phase::Background, [this] { tick(); })},
       loop_timer_{context.events.add_timer(Phase::Background, [this] { after_command(run_.events.now()); })},
       cursors_(context.keys.databases()) {
-  const std::int64_t hz = std::llround(context.settings[setting::kHz]);
-  const std::int64_t extra_effort = context.settings.value_or(setting::kEffort, 1) - 1;
-  batch_size_ = 20 + 5 * extra_effort;
-  tolerated_percent_ = 10 - extra_effort;
-  slow_budget_ = (25 + 2 * extra_effort) * 1'000'000 / hz / 100 * kMicrosecond;
-  fast_budget_ = (1000 + 250 * extra_effort) * kMicrosecond;
-  period_ = 1000 / hz * kMillisecond + context.settings[setting::kTickDelay];
   run_.ledger.set_stale_estimate(0);
-  run_.events.schedule(tick_timer_, period_);
+  run_.events.schedule(tick_timer_, limits_.period);
 }
 
 void ExpireCycle::tick() {
-  const Time now = run_.events.now();
-  if (now < busy_until_) {
-    run_.events.schedule(tick_timer_, busy_until_);
-    return;
-  }
-  busy_until_ = now;
-  if (active_) run_cycle(slow_budget_);
+  if (run_.thread.postpones(tick_timer_)) return;
+  if (active_) run_cycle(limits_.slow_budget);
   run_.keys.tick_tables();
   // The period counts from the end of the tick, so lost time is never made up.
-  run_.events.schedule(tick_timer_, busy_until_ + period_);
+  run_.events.schedule(tick_timer_, run_.thread.free_at() + limits_.period);
   // Even an idle event loop passes once more before it sleeps.
-  if (timed_out_) run_.events.schedule(loop_timer_, busy_until_);
+  if (timed_out_) run_.events.schedule(loop_timer_, run_.thread.free_at());
 }
 
 void ExpireCycle::on_wake() {
-  next_fast_cycle_ = run_.events.now() + 2 * fast_budget_;
-  run_cycle(fast_budget_);
+  // Starts that are two budgets apart leave the clients half of the time.
+  next_fast_cycle_ = run_.events.now() + 2 * limits_.fast_budget;
+  run_cycle(limits_.fast_budget);
 }
 
 void ExpireCycle::run_cycle(Time budget) {
   const std::size_t databases = run_.keys.databases();
+  // After a time-out there is a backlog somewhere, so no database may be left out.
   std::size_t turns_left = timed_out_ ? databases : kDatabasesPerCycle;
-  Progress progress{.cycle = {.cpu = costs_.cycle}, .budget = budget};
+  Progress progress{.cycle = {.cpu = run_.thread.costs().cycle}, .budget = budget};
   const Cycle& cycle = progress.cycle;
   for (std::size_t visited = 0; visited < databases && turns_left > 0 && !cycle.time_capped; ++visited) {
+    // The pointer moves as a turn begins, so one database that uses up every budget cannot starve the others.
     const auto db = static_cast<std::uint16_t>(next_database_);
     if (++next_database_ == databases) next_database_ = 0;
     if (run_.keys.ttl_keys(db) > 0 || rules_.empty_databases_take_turns) --turns_left;
     take_turn(db, progress);
   }
+  update_estimate(progress);
+  run_.ledger.add_cycle(cycle);
+  run_.thread.work(cycle.cpu);
+  timed_out_ = cycle.time_capped;
+  wake_on_traffic_from(timed_out_ ? std::max(run_.thread.free_at(), next_fast_cycle_) : kNever);
+}
 
+void ExpireCycle::update_estimate(const Progress& progress) {
   const double stale = static_cast<double>(progress.removed) /
-                       static_cast<double>(std::max<std::int64_t>(cycle.keys_examined, 1));
-  stale_estimate_ = 0.95 * stale_estimate_ + 0.05 * stale;
+                       static_cast<double>(std::max<std::int64_t>(progress.cycle.keys_examined, 1));
+  stale_estimate_ = (1 - kWeightOfNewEstimate) * stale_estimate_ + kWeightOfNewEstimate * stale;
   if (stale_estimate_ < 1e-12) stale_estimate_ = 0;  // Denormal numbers would slow an idle run.
   run_.ledger.set_stale_estimate(stale_estimate_);
-  run_.ledger.add_cycle(cycle);
-  timed_out_ = cycle.time_capped;
-  busy_until_ = run_.events.now() + cycle.cpu;
-  wake_on_traffic_from(timed_out_ ? std::max(busy_until_, next_fast_cycle_) : kNever);
 }
 
 void ExpireCycle::take_turn(std::uint16_t db, Progress& progress) {
   Cycle& cycle = progress.cycle;
   for (bool first = true;; first = false) {
     ++progress.passes;
-    const std::int64_t want = std::min(batch_size_, run_.keys.ttl_keys(db));
+    const std::int64_t want = std::min(limits_.batch_size, run_.keys.ttl_keys(db));
     if (want == 0) return;
-    if (Buckets{run_.keys, db, Table::Ttl}.sparse()) {
-      if (rules_.stops_at_wrap) cursors_[db] = 0;
+    const TableSet tables = run_.keys.tables(db, Table::Ttl);
+    // Finding keys among so many empty buckets is dear, and the table is about to shrink.
+    if (tables.sparse()) {
+      if (rules_.stops_at_wrap) cursors_[db] = {};
       return;
     }
-    const Batch batch = rules_.walk == CycleRules::Walk::RandomDraws  ? draw_at_random(db, want)
-                        : rules_.walk == CycleRules::Walk::IndexOrder ? walk_by_index(db, want)
-                                                                      : walk_by_position(db, want);
+    const Batch batch = rules_.walk == CycleRules::Walk::RandomDraws ? draw_at_random(tables, want)
+                                                                     : walk(tables, cursors_[db], want);
     ++cycle.batches;
     cycle.batches_repeated += first ? 0 : 1;
     cycle.keys_examined += batch.examined;
-    cycle.cpu += costs_.of(batch.buckets, batch.examined, batch.removed);
-    progress.removed += batch.removed;
+    cycle.cpu += run_.thread.costs().to_search(batch.buckets, batch.examined) + batch.removed.cpu;
+    progress.removed += batch.removed.keys;
     cycle.time_capped = progress.passes % kPassesPerClockCheck == 0 && cycle.cpu > progress.budget;
     if (cycle.time_capped || !calls_for_another(batch)) return;
   }
 }
 
+/// A batch is a sample of the table. While it is stale enough, another will repay its cost. One that met only
+/// empty buckets says nothing, so it is repeated too.
 bool ExpireCycle::calls_for_another(const Batch& batch) const {
-  if (rules_.walk == CycleRules::Walk::RandomDraws) return batch.removed >= kStaleDrawsToRepeat;
+  if (rules_.walk == CycleRules::Walk::RandomDraws) return batch.removed.keys >= kStaleDrawsToRepeat;
   return !batch.ends_turn &&
-         (batch.examined == 0 || 100 * batch.removed / batch.examined > tolerated_percent_);
+         (batch.examined == 0 || 100 * batch.removed.keys / batch.examined > limits_.tolerated_percent);
 }
 
-ExpireCycle::Batch ExpireCycle::draw_at_random(std::uint16_t db, std::int64_t want) {
+ExpireCycle::Batch ExpireCycle::draw_at_random(const TableSet& tables, std::int64_t want) {
   Batch batch;
   for (; batch.examined < want; ++batch.examined) {
-    const KeyRef key = Buckets{run_.keys, db, Table::Ttl}.draw(random_, found_, batch.buckets);
-    if (!run_.keys.is_stale(key)) continue;
-    run_.keys.remove(key, Cause::Active);
-    ++batch.removed;
+    const KeyRef key = tables.draw(random_, found_, batch.buckets);
+    if (run_.keys.is_stale(key)) batch.removed += {1, run_.keys.remove(key, Cause::Active)};
   }
   return batch;
 }
 
-ExpireCycle::Batch ExpireCycle::walk_by_index(std::uint16_t db, std::int64_t want) {
-  constexpr std::uint64_t kAhead = 12;
-  Batch batch;
-  const std::int64_t most_buckets = rules_.steps_per_key * want;
-  while (batch.examined < want && batch.buckets < most_buckets) {
-    // One lap at a time, so that no key is found twice before it is removed.
-    const Buckets table{run_.keys, db, Table::Ttl};
-    const std::int64_t stop = std::min(most_buckets, batch.buckets + table.count());
-    for (; batch.examined + std::ssize(found_) < want && batch.buckets < stop; ++batch.buckets) {
-      table.prefetch(table.start_of_index(cursors_[db] + kAhead));
-      table.gather(table.start_of_index(cursors_[db]++), found_);
-    }
-    remove_found(batch);
-  }
-  return batch;
-}
-
-ExpireCycle::Batch ExpireCycle::walk_by_position(std::uint16_t db, std::int64_t want) {
-  Batch batch;
-  const std::int64_t most_buckets = rules_.steps_per_key * want;
-  while (batch.examined < want && batch.buckets < most_buckets && !batch.ends_turn) {
-    const Buckets table{run_.keys, db, Table::Ttl};
-    batch.buckets += table.sweep(cursors_[db], want - batch.examined, most_buckets - batch.buckets, found_);
-    batch.ends_turn = rules_.stops_at_wrap && cursors_[db] == 0;
-    remove_found(batch);
-  }
-  return batch;
-}
-
-void ExpireCycle::remove_found(Batch& batch) {
+ExpireCycle::Batch ExpireCycle::walk(const TableSet& tables, Cursor& cursor, std::int64_t want) {
   const Millis first_live = run_.events.now_ms() + (rules_.removes_at_deadline ? 1 : 0);
-  batch.examined += std::ssize(found_);
-  batch.removed +=
-      remove_where(run_.keys, found_, Cause::Active, [&](KeyRef key) { return key->deadline < first_live; });
+  const auto advance =
+      rules_.walk == CycleRules::Walk::IndexOrder ? &TableSet::walk_by_index : &TableSet::scan;
+  // Empty buckets are cheap but not free, so a batch gives up after so many.
+  const std::int64_t most_steps = rules_.steps_per_key * want;
+  Batch batch;
+  while (batch.examined < want && batch.buckets < most_steps && !batch.ends_turn) {
+    batch.buckets += (tables.*advance)(cursor, want - batch.examined, most_steps - batch.buckets, found_);
+    // Past the wrap lie keys that this very cycle may have just checked.
+    batch.ends_turn = rules_.stops_at_wrap && cursor.at_start();
+    batch.examined += std::ssize(found_);
+    batch.removed +=
+        run_.keys.remove_where(found_, Cause::Active, [&](KeyRef key) { return key->deadline < first_live; });
+  }
+  return batch;
 }
 
 }  // namespace ttlsim

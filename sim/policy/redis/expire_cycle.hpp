@@ -1,6 +1,5 @@
 #pragma once
 
-#include "keyspace/buckets.hpp"
 #include "policy/common_settings.hpp"
 #include "policy/policy.hpp"
 #include "release/cycle_rules.hpp"
@@ -9,11 +8,10 @@ namespace ttlsim {
 
 /// Redis's activeExpireCycle, with the timer and the event loop that call it.
 ///
-/// A cycle gives each database a turn of batches, and repeats while a batch finds enough stale keys, so
-/// the work follows the backlog. It stops at its time budget, and then short "fast" cycles run between
-/// commands until one finishes in time.
-///
-/// A cycle acts at the instant it starts. Its modelled duration delays the next cycle, not the requests.
+/// It trades memory for CPU without an index of deadlines. A cycle gives each database a turn of batches, and
+/// repeats while a batch finds enough stale keys, so the work follows the backlog and an idle server pays for
+/// one batch a tick. It stops at its time budget, because every client waits for it. Short "fast" cycles then
+/// run between commands, until one finishes in time.
 class ExpireCycle final : public Policy {
  public:
   ExpireCycle(const Context& context, const CycleRules& rules);
@@ -21,10 +19,20 @@ class ExpireCycle final : public Policy {
   bool removes_on_access() const override { return lazy_; }
 
  private:
+  /// What `hz` and the effort come to.
+  struct Limits {
+    std::int64_t batch_size;  ///< Large enough to estimate the stale share, small enough to cost little.
+    std::int64_t tolerated_percent;  ///< Below this stale share, the memory is not thought worth the CPU.
+    Time slow_budget;                ///< A share of the tick, which caps the CPU whatever `hz` is.
+    Time fast_budget;                ///< Short, as a reply is held back for it.
+    Time period;
+
+    static Limits from(const Settings& settings);
+  };
   struct Batch {
     std::int64_t buckets = 0;
     std::int64_t examined = 0;
-    std::int64_t removed = 0;
+    Removed removed;
     bool ends_turn = false;
   };
   struct Progress {
@@ -40,30 +48,23 @@ class ExpireCycle final : public Policy {
   void take_turn(std::uint16_t db, Progress& progress);
   bool calls_for_another(const Batch& batch) const;
 
-  Batch draw_at_random(std::uint16_t db, std::int64_t want);
-  Batch walk_by_index(std::uint16_t db, std::int64_t want);
-  Batch walk_by_position(std::uint16_t db, std::int64_t want);
-  void remove_found(Batch& batch);
+  Batch draw_at_random(const TableSet& tables, std::int64_t want);
+  Batch walk(const TableSet& tables, Cursor& cursor, std::int64_t want);
+  void update_estimate(const Progress& progress);
 
   Context run_;
   CycleRules rules_;
-  Costs costs_;
+  Limits limits_;
   bool lazy_;
   bool active_;
-  std::int64_t batch_size_;
-  std::int64_t tolerated_percent_;
-  Time slow_budget_;
-  Time fast_budget_;
-  Time period_;
   Random random_;
   EventQueue::TimerId tick_timer_;
   EventQueue::TimerId loop_timer_;
 
-  std::vector<std::uint64_t> cursors_;
+  std::vector<Cursor> cursors_;
   std::vector<KeyRef> found_;
   std::size_t next_database_ = 0;
   bool timed_out_ = false;
-  Time busy_until_ = 0;
   Time next_fast_cycle_ = 0;
   double stale_estimate_ = 0;
 };

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <vector>
+
+#include "keyspace/buckets.hpp"
+
+namespace ttlsim {
+
+/// A place in a table set, which survives any change to it. Only the set knows what it means.
+class Cursor {
+ public:
+  bool at_start() const { return position_ == 0; }
+
+ private:
+  friend class TableSet;
+  Key position_ = 0;
+};
+
+/// A database's main tables, or its TTL tables, as the server walks and samples them. The keys that it hands
+/// out are valid until the keyspace next changes.
+class TableSet {
+ public:
+  TableSet(const Database& database, Table table) : database_{database}, table_{table} {}
+
+  std::int64_t keys() const { return buckets().keys(); }
+  /// Redis leaves a table alone while it is under 1% full.
+  bool sparse() const { return buckets().sparse(); }
+
+  // A walk appends whole buckets, a step each, until it has added `want` keys or taken `most_steps` steps. It
+  // moves the cursor, and returns the steps. It also stops after a lap, so that no key is found twice.
+
+  /// In SCAN's order. A lap ends with the cursor at its start.
+  std::int64_t scan(Cursor& cursor, std::int64_t want, std::int64_t most_steps,
+                    std::vector<KeyRef>& into) const;
+  /// In the order of the server's array.
+  std::int64_t walk_by_index(Cursor& cursor, std::int64_t want, std::int64_t most_steps,
+                             std::vector<KeyRef>& into) const;
+
+  // The set must not be empty for these.
+
+  /// Redis's draw: a bucket that is not empty, then a key in it. So keys that share a bucket are drawn
+  /// less often. Adds the buckets that it tried to `probes`.
+  KeyRef draw(Random& random, std::vector<KeyRef>& scratch, std::int64_t& probes) const;
+  /// The textbook's draw among the keys that have a TTL.
+  KeyRef draw_uniformly(Random& random) const { return database_.expiring.random_key(random); }
+  /// Replaces `into` with the keys that one round of eviction looks at: about `want` of them.
+  void sample(Random& random, std::int64_t want, std::vector<KeyRef>& into) const;
+
+ private:
+  Buckets buckets() const { return {database_, table_}; }
+
+  const Database& database_;
+  Table table_;
+};
+
+}  // namespace ttlsim
