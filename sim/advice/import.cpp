@@ -97,7 +97,7 @@ class Solver {
     const double ttl_share = seen_.total(&Info::Database::expires) / seen_.total(&Info::Database::keys);
     const auto bytes = [&](bool has_ttl) {
       return static_cast<double>(
-          layout_.item_bytes({std::llround(kAssumedKeySize), std::llround(value_size), has_ttl}));
+          layout_.item_bytes({std::llround(kAssumedKeySize), {.length = std::llround(value_size)}, has_ttl}));
     };
     return ttl_share * bytes(true) + (1 - ttl_share) * bytes(false);
   }

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "core/time.hpp"
+#include "core/value.hpp"
 
 namespace ttlsim {
 
@@ -50,12 +52,16 @@ struct Request {
   Millis deadline = kNoDeadline;
   Key new_key = 0;  ///< Rename's target.
   std::uint32_t key_size = 0;
-  std::uint32_t value_size = 0;
+  std::uint32_t value_size = 0;  ///< Of a string, or of each element.
+  std::uint32_t elements = 1;
+  std::uint16_t field_size = 0;
   std::uint16_t group = 0;
   std::uint16_t db = 0;
   std::uint16_t flags = 0;
   Op op = Op::Get;
+  ValueType type = ValueType::String;
 
+  ValueShape value() const { return {value_size, elements, field_size, type, has(kIntegerValue)}; }
   bool has(unsigned any_of) const { return (flags & any_of) != 0; }
 };
 

@@ -15,6 +15,8 @@ struct Footprint {
   std::array<std::int64_t, 2> bytes;  ///< Without a TTL and with one, in the layout that is counted.
   std::int64_t own_bytes;             ///< In the policy's own layout, which decides where it is stored.
   std::uint16_t group;
+  ValueType type = ValueType::String;
+  std::int64_t parts = 1;  ///< The effort of freeing the value; see StoredValue.
 
   auto operator<=>(const Footprint&) const = default;
 };
@@ -28,22 +30,24 @@ class Footprints {
 
   const Footprint& operator[](std::uint32_t index) const { return footprints_[index]; }
 
-  /// The footprint of the key and value that a request writes.
+  /// The footprint of the key and value that a request writes whole.
   std::uint32_t of(const Request& request) {
-    const Written written{request.key_size, request.value_size, request.group,
-                          request.has(Request::kIntegerValue)};
-    Recent& recent =
-        recent_[(written.key_size * 61 + written.value_size + written.group * 509U) % recent_.size()];
+    const Written written{request.value(), request.key_size, request.group};
+    const std::uint32_t hash =
+        request.key_size * 61 + request.value_size + request.elements * 127 + request.group * 509U;
+    Recent& recent = recent_[hash % recent_.size()];
     if (recent.written != written) recent = {written, look_up(written)};
     return recent.index;
   }
+  /// Of a value that was sized by `values()`.
+  std::uint32_t of(std::uint16_t group, std::int64_t key_size, StoredValue value);
+  const ValueSizes& values() const { return counted_.values; }
 
  private:
   struct Written {
+    ValueShape value;
     std::uint32_t key_size = ~0U;
-    std::uint32_t value_size = 0;
     std::uint16_t group = 0;
-    bool integer = false;
 
     bool operator==(const Written&) const = default;
   };

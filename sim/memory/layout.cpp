@@ -1,7 +1,6 @@
 #include "memory/layout.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "core/text.hpp"
 #include "release/release.hpp"
@@ -9,37 +8,18 @@
 namespace ttlsim {
 namespace {
 
-using Bytes = std::int64_t;
-
-constexpr Bytes round_up(Bytes size, Bytes step) { return (size + step - 1) / step * step; }
-
 /// What a layout's formula may depend on besides the item.
-struct Allocator {
-  Bytes quantum;
+struct Allocator : Jemalloc {
   std::vector<Bytes> chunks;
-
-  /// jemalloc's size class: steps of one quantum, then four classes per doubling.
-  Bytes operator()(Bytes size) const {
-    if (size <= 8) return 8;
-    const auto doubling = static_cast<Bytes>(std::bit_floor(static_cast<std::uint64_t>(size - 1)));
-    return round_up(size, std::max(quantum, doubling / 4));
-  }
 };
-
-/// A Redis string with its header and terminator.
-Bytes sds(Bytes length) {
-  if (length > 0 && length < 32) return length + 2;
-  if (length < 256) return length + 4;
-  return length + (length < 65'536 ? 6 : 10);
-}
 
 /// Redis up to 7.4: a table entry, the key, a value object, and a second entry for a TTL.
 Bytes separate_objects(const Item& item, const Allocator& allocate) {
   constexpr Bytes kLongestEmbedded = 44;
-  Bytes value = 16;
-  if (!item.integer) {
-    value = item.value_size <= kLongestEmbedded ? allocate(20 + item.value_size)
-                                                : 16 + allocate(sds(item.value_size));
+  const Bytes length = item.value.length;
+  Bytes value = item.value.encoding == Encoding::SharedInteger ? 0 : 16 + item.value.allocated;
+  if (item.value.encoding == Encoding::Text) {
+    value = length <= kLongestEmbedded ? allocate(20 + length) : 16 + allocate(sds(length));
   }
   return allocate(24) * (item.has_ttl ? 2 : 1) + allocate(sds(item.key_size)) + value;
 }
@@ -47,35 +27,35 @@ Bytes separate_objects(const Item& item, const Allocator& allocate) {
 /// Redis 8.8: the key and the deadline live in the value object, and so does a short value.
 Bytes embedded_key(const Item& item, const Allocator& allocate) {
   const Bytes header = 17 + sds(item.key_size) + (item.has_ttl || item.key_size >= 128 ? 8 : 0);
-  if (item.integer) return allocate(header);
-  if (item.key_size + item.value_size <= 41) return allocate(header + 4 + item.value_size);
-  return allocate(header) + allocate(sds(item.value_size));
+  if (item.value.encoding != Encoding::Text) return allocate(header) + item.value.allocated;
+  if (item.key_size + item.value.length <= 41) return allocate(header + 4 + item.value.length);
+  return allocate(header) + allocate(sds(item.value.length));
 }
 
 /// Valkey 9.1: as Redis 8.8, but a value of up to two cache lines overlays the value pointer.
 Bytes embedded_value(const Item& item, const Allocator& allocate) {
   const Bytes header = 9 + sds(item.key_size) + (item.has_ttl ? 8 : 0);
-  if (!item.integer && header + 4 + item.value_size <= 128) {
-    return allocate(header + std::max<Bytes>(8, 4 + item.value_size));
+  if (item.value.encoding == Encoding::Text && header + 4 + item.value.length <= 128) {
+    return allocate(header + std::max<Bytes>(8, 4 + item.value.length));
   }
   return embedded_key(item, allocate);
 }
 
 /// memcached: the smallest chunk that fits, or a chain of the largest.
 Bytes slab_chunk(const Item& item, const Allocator& allocator) {
-  const Bytes size = 59 + item.key_size + item.value_size;
+  const Bytes size = 59 + item.key_size + item.value.length;
   const Bytes whole_chunks = (size - 1) / allocator.chunks.back() * allocator.chunks.back();
   return whole_chunks + *std::ranges::lower_bound(allocator.chunks, size - whole_chunks);
 }
 
 /// Caffeine with compressed pointers: a map node, a cache node, and two byte arrays.
 Bytes java_objects(const Item& item, const Allocator& /*allocator*/) {
-  return 32 + 24 + round_up(16 + item.key_size, 8) + round_up(16 + item.value_size, 8);
+  return 32 + 24 + round_up(16 + item.key_size, 8) + round_up(16 + item.value.length, 8);
 }
 
 /// Segcache: the item in its segment, and a hash slot.
 Bytes segment_item(const Item& item, const Allocator& /*allocator*/) {
-  return round_up(5 + item.key_size + item.value_size, 8) + 8;
+  return round_up(5 + item.key_size + item.value.length, 8) + 8;
 }
 
 constexpr TableRules kMemcachedTable{
@@ -102,12 +82,13 @@ struct NamedLayout {
   std::string_view name;
   ItemFormula item_bytes;
   TableRules tables;
+  ValueRules values = {};
 };
 
 std::vector<NamedLayout> all_layouts() {
   std::vector<NamedLayout> layouts;
   for (const Release& release : all_releases())
-    layouts.push_back({release.name, formula_of(release.key_storage), release.tables});
+    layouts.push_back({release.name, formula_of(release.key_storage), release.tables, release.values});
   layouts.push_back({"memcached", slab_chunk, kMemcachedTable});
   layouts.push_back({"timer-wheel", java_objects, kJavaTable});
   layouts.push_back({"segcache", segment_item, kNoTable});
@@ -118,13 +99,13 @@ std::vector<NamedLayout> all_layouts() {
 
 std::vector<std::string> layout_names() { return names_of(all_layouts()); }
 
-Layout make_layout(const std::string& name, const Settings& settings) {
+Layout make_layout(const std::string& name, const Settings& settings, bool stamps_values) {
   const NamedLayout layout = *find_named(all_layouts(), name);
   const bool coarse = settings.value_or(setting::kAllocator, "") == "jemalloc-16";
-  const Allocator allocator{coarse ? 16 : 8,
+  const Allocator allocator{{coarse ? 16 : 8},
                             slab_chunk_sizes(settings.value_or(setting::kGrowthFactor, 1.25))};
   return {[formula = layout.item_bytes, allocator](const Item& item) { return formula(item, allocator); },
-          layout.tables};
+          layout.tables, {layout.values, allocator, EncodingLimits::from(settings), !stamps_values}};
 }
 
 std::vector<std::int64_t> slab_chunk_sizes(double growth_factor) {

@@ -7,21 +7,22 @@
 
 #include "core/setting.hpp"
 #include "memory/table_shape.hpp"
+#include "memory/value_sizes.hpp"
 
 namespace ttlsim {
 
 /// A key and its value, as far as their memory depends on them.
 struct Item {
   std::int64_t key_size = 0;
-  std::int64_t value_size = 0;
+  StoredValue value;
   bool has_ttl = false;
-  bool integer = false;  ///< The value is the decimal text of a 64-bit number.
 };
 
 /// How one system stores keys.
 struct Layout {
   std::function<std::int64_t(const Item&)> item_bytes;  ///< Tables apart.
   TableRules tables;
+  ValueSizes values = {};
 };
 
 std::vector<std::string> layout_names();
@@ -37,8 +38,10 @@ inline constexpr Setting<Kind::Number> kGrowthFactor{"growth_factor", "1.25",
                                                      "The ratio between chunk sizes (-f)", 1.01, 10};
 
 }  // namespace setting
-/// Reads `allocator` and `growth_factor` from the settings, where they are present.
-Layout make_layout(const std::string& name, const Settings& settings);
+
+/// Reads `allocator`, `growth_factor` and the encoding limits from the settings, where they are present.
+/// A server that keeps an LRU or LFU stamp in each value cannot share its small integers.
+Layout make_layout(const std::string& name, const Settings& settings, bool stamps_values = false);
 
 /// memcached's chunk sizes, ascending.
 std::vector<std::int64_t> slab_chunk_sizes(double growth_factor);

@@ -8,6 +8,7 @@
 #include "core/costs.hpp"
 #include "release/cycle_rules.hpp"
 #include "release/table_rules.hpp"
+#include "release/value_rules.hpp"
 
 namespace ttlsim {
 
@@ -30,6 +31,7 @@ struct Release {
   std::optional<Version> first_valkey;
 
   KeyStorage key_storage = KeyStorage::SeparateObjects;
+  ValueRules values;
   TableRules tables;
   CycleRules cycle;
   bool stores_past_deadlines = false;  ///< SET with a past date stores a stale key.

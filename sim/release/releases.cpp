@@ -40,6 +40,11 @@ void add_redis(History& history) {
   {
     Release& it = history.add("redis-7.0", "Redis 7.0: as 6.2, with fairer eviction samples", "redis-6.2");
     it.first_redis = {7, 0};
+    it.values.listpacks = true;
+    it.values.hash_header = it.values.set_header = 56;
+    it.values.zset_header = 56 + 688;
+    it.values.list_node = 40;
+    it.values.stream_header = 152;
     it.tables.samples_whole_buckets = true;
     it.costs.cycle = 14'000;
     it.costs.remove = 970;
@@ -48,6 +53,8 @@ void add_redis(History& history) {
     Release& it =
         history.add("redis-7.2", "Redis and Valkey 7.2: the cursor follows SCAN's order", "redis-7.0");
     it.first_redis = it.first_valkey = {7, 2};
+    it.values.packs_sets_and_lists = true;
+    it.values.set_entries = ValueRules::Entries::Collided;
     it.cycle.walk = CycleRules::Walk::PositionOrder;
     it.costs.cycle = 26'000;
     it.costs.remove = 1420;
@@ -69,6 +76,13 @@ void add_redis(History& history) {
     Release& it = history.add("redis-8.8", "Redis 8.2 to 8.8: as 7.4, in less memory", "redis-7.4");
     it.first_redis = {8, 2};
     it.key_storage = KeyStorage::EmbeddedKey;
+    it.values.embeds_elements = true;
+    it.values.entries = ValueRules::Entries::Collided;
+    it.values.hash_header = it.values.set_header = 64;
+    it.values.zset_header = 56 + 696;
+    it.values.skiplist_node = 16;
+    it.values.list_header = 48;
+    it.values.stream_header = 240;
     it.tables.storage = TableRules::Storage::InlineHead;
     it.cycle.removes_at_deadline = true;
     it.stores_past_deadlines = false;
@@ -82,6 +96,13 @@ void add_valkey(History& history) {
         history.add("valkey-9.1", "Valkey 8.1 to 9.1: a cursor over buckets of 7 keys", "redis-7.4");
     it.first_valkey = {8, 1};
     it.key_storage = KeyStorage::EmbeddedValue;
+    it.values.embeds_elements = true;
+    it.values.entries = it.values.set_entries = ValueRules::Entries::Wide;
+    it.values.hash_header = 96;
+    it.values.set_header = 80;
+    it.values.zset_header = 80 + 656;
+    it.values.skiplist_node = 17;
+    it.values.stream_header = 160;
     it.tables.storage = TableRules::Storage::Wide;
     it.tables.bucket_bytes = 64;
     it.tables.first_buckets = 1;

@@ -7,7 +7,7 @@ namespace ttlsim {
 
 KeyspaceOptions keyspace_options(const Model& model, const Settings& settings) {
   KeyspaceOptions options;
-  options.counted_layout = make_layout(settings[setting::kLayout], settings);
+  options.counted_layout = make_layout(settings[setting::kLayout], settings, Evictor::uses_tags(settings));
   // A design without tables of its own walks those of its layout, if they are of Redis's kind.
   const bool borrows = model.own_layout.empty() && options.counted_layout.tables.has_ttl_table;
   options.own_layout = borrows
