@@ -23,8 +23,8 @@ struct Elements {
 
   std::int64_t count = 0;
   Bytes length = 0;
-  Bytes packed = 0;    ///< As entries of a listpack or ziplist.
-  double spread = 0;   ///< As the blocks that a table points to. For a stream, its packed field names.
+  Bytes packed = 0;   ///< As entries of a listpack or ziplist.
+  double spread = 0;  ///< As the blocks that a table points to. For a stream, its packed field names.
   // These only rise, as a server neither repacks a collection nor readily shrinks its table.
   Bytes longest = 0;
   Bytes integer_width = 0;  ///< 2, 4, 8 or kNotIntegers.

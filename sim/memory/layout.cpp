@@ -105,7 +105,8 @@ Layout make_layout(const std::string& name, const Settings& settings, bool stamp
   const Allocator allocator{{coarse ? 16 : 8},
                             slab_chunk_sizes(settings.value_or(setting::kGrowthFactor, 1.25))};
   return {[formula = layout.item_bytes, allocator](const Item& item) { return formula(item, allocator); },
-          layout.tables, {layout.values, allocator, EncodingLimits::from(settings), !stamps_values}};
+          layout.tables,
+          {layout.values, allocator, EncodingLimits::from(settings), !stamps_values}};
 }
 
 std::vector<std::int64_t> slab_chunk_sizes(double growth_factor) {

@@ -169,8 +169,9 @@ double ValueSizes::table_bytes(ValueType type, const Elements& elements) const {
   const double fixed = real(round_up(header, allocate_.quantum));
   const Entries entries = type == ValueType::Set ? rules_.set_entries : rules_.entries;
   // A table shrinks only once it is nine tenths empty.
-  const auto sized_for = static_cast<std::uint64_t>(
-      10 * elements.count > elements.peak_count ? std::max(elements.peak_count, elements.count) : elements.count);
+  const auto sized_for = static_cast<std::uint64_t>(10 * elements.count > elements.peak_count
+                                                        ? std::max(elements.peak_count, elements.count)
+                                                        : elements.count);
   const double count = real(elements.count);
   if (entries == Entries::Wide) {
     const auto buckets = static_cast<double>(std::bit_ceil((sized_for + 6) / 7));
@@ -216,14 +217,16 @@ StoredValue ValueSizes::chain(ValueType type, const Elements& elements) const {
 }
 
 StoredValue ValueSizes::blob(ValueType type, Encoding encoding, Bytes length) const {
-  if (type != ValueType::List || rules_.packs_sets_and_lists) return {type, encoding, length, allocate_(length)};
+  if (type != ValueType::List || rules_.packs_sets_and_lists)
+    return {type, encoding, length, allocate_(length)};
   StoredValue list = empty_chain(type);
   add_nodes(list, length, true);
   return list;
 }
 
 StoredValue ValueSizes::empty_chain(ValueType type) const {
-  const Bytes header = type == ValueType::List ? allocate_(rules_.list_header) : round_up(rules_.stream_header, allocate_.quantum);
+  const Bytes header = type == ValueType::List ? allocate_(rules_.list_header)
+                                               : round_up(rules_.stream_header, allocate_.quantum);
   return {type, Encoding::Chain, 0, header, 0};
 }
 

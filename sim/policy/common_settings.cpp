@@ -13,10 +13,11 @@ Fields scan_settings() {
 }
 
 Fields server_settings(std::string_view default_layout) {
-  return layout_settings(default_layout) + Fields{setting::kDatabases,       setting::kMaxmemory,
-                                                  setting::kMaxmemoryPolicy, setting::kMaxmemorySamples,
-                                                  setting::kBaseMemory,      setting::kLfuLogFactor,
-                                                  setting::kLfuDecayTime};
+  return layout_settings(default_layout) +
+         Fields{setting::kDatabases,        setting::kMaxmemory,  setting::kMaxmemoryPolicy,
+                setting::kMaxmemorySamples, setting::kBaseMemory, setting::kLfuLogFactor,
+                setting::kLfuDecayTime} +
+         encoding_settings();
 }
 
 std::size_t databases_of(const Settings& settings) {

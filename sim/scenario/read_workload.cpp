@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
+#include "core/units.hpp"
 #include "policy/common_settings.hpp"
 
 namespace ttlsim {
@@ -131,6 +132,21 @@ void check_group(const Node& node, const Group& group, const Scenario& scenario)
   }
 }
 
+void read_value(const Node& node, Group& group) {
+  group.type = value_type_named(node["type"].text()).value_or(ValueType::String);
+  group.value_size = read_distribution(node["value_size"], "size", 0);
+  if (node.has("field_size")) {
+    if (group.type != ValueType::Hash) node["field_size"].reject(R"(this needs "type": "hash")");
+    group.field_size = static_cast<std::uint16_t>(node["field_size"].number());
+  }
+  if (!node.has("elements")) return;
+  if (!is_collection(group.type)) node["elements"].reject(R"(this needs a "type": hash, list, set or zset)");
+  group.elements = read_distribution(node["elements"], "size", 0);
+  if (group.elements.a > most_elements(group.value_size.a + group.field_size)) {
+    node["elements"].reject(fmt::format("a collection may take at most {}", show_bytes(kLargestCollection)));
+  }
+}
+
 Group read_group(const Node& node, const std::string& name, Millis epoch) {
   Group group;
   group.name = name;
@@ -149,7 +165,7 @@ Group read_group(const Node& node, const std::string& name, Millis epoch) {
   const Node jitter = node["ttl_jitter"];
   (jitter.kind() == Kind::Share ? group.ttl.jitter_share : group.ttl.jitter_seconds) = jitter.number();
   group.key_size = static_cast<std::uint32_t>(node["key_size"].number());
-  group.value_size = read_distribution(node["value_size"], "size", 0);
+  read_value(node, group);
   group.preload_steady = node["preload"].kind() == Kind::Choice;
   if (!group.preload_steady) group.preload = static_cast<std::uint64_t>(node["preload"].number());
   group.start = node["start"].time();

@@ -18,7 +18,7 @@ Json unlisted(Json list) { return list.size() == 1 ? list.front() : list; }
 Json distribution_json(const Distribution& law, Kind kind);
 
 Json parts_json(const Distribution& whole, Kind kind) {
-  const char* part = kind == Kind::Size ? "size" : "ttl";
+  const char* part = kind == Kind::Duration ? "ttl" : "size";
   Json entries = Json::array();
   for (std::size_t i = 0; i < whole.parts.size(); ++i) {
     Json& entry = entries.emplace_back();
@@ -126,6 +126,9 @@ Json group_json(const Group& group) {
   members.part("ttl_jitter", group.ttl.jitter_share > 0 ? spelled(group.ttl.jitter_share, Kind::Share)
                                                         : spelled(group.ttl.jitter_seconds, Kind::Duration));
   members.number("key_size", group.key_size);
+  members.value("type", std::string{name_of(group.type)});
+  if (is_collection(group.type)) members.part("elements", distribution_json(group.elements, Kind::Number));
+  if (group.type == ValueType::Hash) members.number("field_size", group.field_size);
   members.part("value_size", distribution_json(group.value_size, Kind::Size));
   members.part("preload", group.preload_steady ? Json("steady") : Json(group.preload));
   members.time("start", group.start);

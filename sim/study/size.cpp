@@ -53,7 +53,9 @@ double resident_keys(const Scenario& scenario, const PolicyChoice& policy) {
   double smallest_key = kLargestValue;
   for (const Group& group : scenario.groups) {
     keys += expected_keys(group, scenario.duration.value_or(0), expiring);
-    smallest_key = std::min(smallest_key, 24 + group.key_size + smallest_value(group.value_size));
+    smallest_key =
+        std::min(smallest_key, 24 + group.key_size +
+                                   (group.type == ValueType::Counter ? 0 : smallest_value(group.value_size)));
   }
   const auto limit = static_cast<double>(settings.value_or(setting::kMaxmemory, 0));
   return limit > 0 ? std::min(keys, limit / smallest_key) : keys;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,8 @@ struct LaterRead {
   double share = 1;
   Distribution delay;
 };
+
+inline constexpr std::uint16_t kUsualFieldSize = 8;
 
 /// Keys that are used alike. docs/scenarios.md describes the fields.
 struct Group {
@@ -28,7 +31,10 @@ struct Group {
   Time refill_delay = 0;
   Ttl ttl;
   std::uint32_t key_size = 0;
-  Distribution value_size;
+  ValueType type = ValueType::String;
+  Distribution elements{Distribution::Form::Fixed, 1};
+  std::uint16_t field_size = kUsualFieldSize;
+  Distribution value_size;  ///< Of a string, or of each element.
   std::uint64_t preload = 0;
   bool preload_steady = false;
   Time start = 0;
@@ -37,5 +43,12 @@ struct Group {
 };
 
 inline constexpr double kLargestValue = 0x1p29;
+inline constexpr double kLargestCollection = 0x1p34;
+
+/// How many elements of this size, with their field names, a collection may have.
+inline double most_elements(double size) {
+  constexpr double kOverheadEach = 64;
+  return std::floor(kLargestCollection / (size + kOverheadEach));
+}
 
 }  // namespace ttlsim

@@ -7,11 +7,14 @@ RequestMaker::RequestMaker(const Group& group, std::size_t index, Op op, Seed gr
     : group_{group},
       salt_{(group_seed / "positions").value()},
       ttls_{group_seed / purpose / "ttl"},
-      sizes_{group_seed / purpose / "size"} {
+      sizes_{group_seed / purpose / "size"},
+      elements_{group_seed / purpose / "elements"} {
   blank_.op = op;
   blank_.group = static_cast<std::uint16_t>(index);
   blank_.db = group.db;
   blank_.key_size = group.key_size;
+  blank_.type = group.type;
+  blank_.field_size = group.field_size;
   if (op == Op::Get && group.set_on_miss) blank_.flags |= Request::kSetOnMiss;
   if (op == Op::Get && group.refresh_on_hit) blank_.flags |= Request::kRefreshOnHit;
   const bool writes = op == Op::Set || blank_.flags != 0;
@@ -19,6 +22,7 @@ RequestMaker::RequestMaker(const Group& group, std::size_t index, Op op, Seed gr
   if (writes) fixed_ttl_ = group.ttl.fixed();
   draws_ttl_ = writes && !fixed_ttl_;
   draws_size_ = writes && group.value_size.form != Distribution::Form::Fixed;
+  draws_elements_ = writes && is_collection(group.type);
   if (!draws_size_) blank_.value_size = static_cast<std::uint32_t>(group.value_size.a);
 }
 
@@ -39,6 +43,13 @@ void RequestMaker::make(std::span<Request> requests, std::span<const Time> times
     for (Request& request : requests) {
       const double size = group_.value_size.draw(request.time, sizes_);
       request.value_size = static_cast<std::uint32_t>(std::min(size + 0.5, kLargestValue));
+    }
+  }
+  if (draws_elements_) {
+    for (Request& request : requests) {
+      const double count = group_.elements.draw(request.time, elements_) + 0.5;
+      request.elements = static_cast<std::uint32_t>(
+          std::clamp(count, 1.0, most_elements(request.value_size + request.field_size)));
     }
   }
 }

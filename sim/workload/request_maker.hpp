@@ -25,10 +25,12 @@ class RequestMaker {
   std::uint64_t salt_;
   Random ttls_;
   Random sizes_;
+  Random elements_;
   Request blank_;
   std::optional<Millis> fixed_ttl_;
   bool draws_ttl_;
   bool draws_size_;
+  bool draws_elements_;
 };
 
 }  // namespace ttlsim

@@ -203,7 +203,7 @@ void NaiveServer::erase(const Name& name, bool books_stale_time) {
 }
 
 std::int64_t NaiveServer::bytes_of(const Request& value, bool has_ttl) const {
-  return layout_.item_bytes({value.key_size, value.value_size, has_ttl, value.has(Request::kIntegerValue)}) +
+  return layout_.item_bytes({value.key_size, layout_.values.of(value.value()), has_ttl}) +
          (has_ttl ? model_.index_bytes_per_ttl_key : 0);
 }
 

@@ -9,7 +9,8 @@
 namespace ttlsim {
 namespace {
 
-constexpr std::array kMeasuredReleases{"redis-6.2", "redis-7.0", "redis-7.2", "redis-7.4", "redis-8.8", "valkey-9.1"};
+constexpr std::array kMeasuredReleases{"redis-6.2", "redis-7.0", "redis-7.2",
+                                       "redis-7.4", "redis-8.8", "valkey-9.1"};
 
 /// The measured 7.0 was Debian's build.
 ValueSizes sizes_in(const std::string& release) {
