@@ -20,6 +20,7 @@ void ScanSweeper::schedule_next_call(Time not_before) {
 
 void ScanSweeper::scan() {
   constexpr std::int64_t kStepsPerKey = 10;
+  if (run_.thread.postpones(timer_)) return;
   Time cpu = call_cost_;
   if (run_.keys.database(0) != nullptr && run_.keys.tables(0, Table::Main).keys() > 0) {
     const std::int64_t steps =
@@ -34,8 +35,9 @@ void ScanSweeper::scan() {
     cursor_ = {};
   }
   run_.ledger.add_scan(cpu);
+  run_.thread.work(cpu);
   policy_.after_command(run_.events.now());
-  schedule_next_call(run_.events.now() + cpu);  // The client needs each answer's cursor for its next call.
+  schedule_next_call(run_.thread.free_at());  // The client needs each answer's cursor for its next call.
 }
 
 }  // namespace ttlsim

@@ -26,10 +26,13 @@ class RandomSampling final : public Policy {
 
  private:
   void schedule_next_tick() {
+    // Ticks that a busy thread missed are not made up.
+    ticks_ = std::max(ticks_, static_cast<std::int64_t>(to_seconds(run_.events.now()) * hz_));
     run_.events.schedule(timer_, from_seconds(static_cast<double>(++ticks_) / hz_));
   }
 
   void tick() {
+    if (run_.thread.postpones(timer_)) return;
     Cycle cycle{.cpu = run_.thread.costs().cycle};
     const std::vector<std::uint16_t>& databases = run_.keys.used_databases();
     for (std::size_t turn = 0; turn < databases.size() && !cycle.time_capped; ++turn) {
@@ -41,6 +44,7 @@ class RandomSampling final : public Policy {
       }
     }
     run_.ledger.add_cycle(cycle);
+    run_.thread.work(cycle.cpu);
     run_.keys.tick_tables();
     schedule_next_tick();
   }

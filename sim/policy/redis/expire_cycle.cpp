@@ -53,6 +53,7 @@ void ExpireCycle::tick() {
 }
 
 void ExpireCycle::on_wake() {
+  if (run_.thread.postpones(loop_timer_)) return;
   // Starts that are two budgets apart leave the clients half of the time.
   next_fast_cycle_ = run_.events.now() + 2 * limits_.fast_budget;
   run_cycle(limits_.fast_budget);
