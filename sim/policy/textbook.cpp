@@ -6,6 +6,8 @@
 namespace ttlsim {
 namespace {
 
+constexpr Costs kTextbookCosts{.cycle = 10'000, .examine = 150, .remove = 2000};
+
 /// Each tick draws a batch among the keys with a TTL, and another at once while the last was more than
 /// `repeat_threshold` stale. So the work rises with the backlog, until the tick's time budget is spent.
 class RandomSampling final : public Policy {
@@ -81,11 +83,11 @@ void add_textbook_models(std::vector<Model>& models) {
   const Fields server = server_settings("redis-5.0");
   const Fields sampling =
       Fields{setting::kHz, setting::kSampleSize, setting::kRepeatThreshold, setting::kTimeBudget} +
-      cost_settings({.cycle = 10'000, .examine = 150, .remove = 2000});
+      cost_settings(kTextbookCosts);
 
   models.push_back({.name = "lazy-only",
                     .summary = "A request that meets a stale key removes it; nothing else does",
-                    .settings = server + scan_settings(),
+                    .settings = server + scan_settings() + cost_settings({.remove = kTextbookCosts.remove}),
                     .make = [](const Context&) { return std::make_unique<Policy>(); },
                     .expires_unread_keys = false});
   models.push_back(
