@@ -26,7 +26,7 @@ out=${TTLSIM_RESULTS:-$root/results}/$(basename "$scenario" .json)
 
 # shellcheck disable=SC2119
 need_to_build
-build "$binaries" ttlsim
+build "$binaries" schema # The program, and the one other thing that `cmake --install` needs built.
 "$binaries/ttlsim" run "$scenario" --out "$out" --overwrite "$@"
 echo
 "$binaries/ttlsim-plot" "$out"
