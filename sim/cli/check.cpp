@@ -46,7 +46,7 @@ Command check_command() {
   return {"check",
           "SCENARIO",
           "Check a scenario, and its trace file, without running it",
-          {kPolicyOption, kSetOption, kVaryOption, kSeedOption, kReplicatesOption},
+          {kPolicyOption, kSetOption, kVaryOption, kSeedOption, kReplicatesOption, kScaleOption},
           "  ttlsim check scenarios/midnight.json\n",
           check};
 }

@@ -86,7 +86,7 @@ Overrides Arguments::overrides() const {
   Overrides overrides{{}, all("policy")};
   for (const std::string& text : all("set"))
     overrides.assignments.push_back(Assignment::parse(text, "--set"));
-  for (const char* name : {"seed", "replicates"}) {
+  for (const char* name : {"seed", "replicates", "scale"}) {
     if (const auto given = value(name)) overrides.assignments.push_back({name, *given});
   }
   return overrides;

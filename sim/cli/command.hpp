@@ -32,7 +32,7 @@ class Arguments {
   /// Refuses its absence.
   std::string required(const std::string& name) const;
 
-  /// From --policy, --set, --seed and --replicates.
+  /// From --policy, --set, --seed, --replicates and --scale.
   Overrides overrides() const;
   std::size_t jobs() const;
 };
@@ -69,6 +69,8 @@ inline constexpr Option kSetOption{"set", "PATH=VALUE",
 inline constexpr Option kSeedOption{"seed", "N", "the root of all randomness"};
 inline constexpr Option kReplicatesOption{"replicates", "N",
                                           "independent runs of each policy, for 95% intervals"};
+inline constexpr Option kScaleOption{"scale", "K|auto",
+                                     "simulate 1/K of the keys, and report the true size's figures"};
 inline constexpr Option kVaryOption{
     "vary", "PATH=LIST", "values like 10,50,100 or ranges like 10..100:10 and 1s..1m:x2; several make a grid",
     true};

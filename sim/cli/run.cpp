@@ -79,8 +79,8 @@ int run_or_sweep(const Arguments& arguments, bool sweeping) {
 }
 
 std::vector<Option> with_study_options(std::vector<Option> options) {
-  options.insert(options.end(), {kPolicyOption, kSetOption, kSeedOption, kReplicatesOption, kJobsOption,
-                                 kOutOption, kOverwriteOption, kCsvOption});
+  options.insert(options.end(), {kPolicyOption, kSetOption, kSeedOption, kReplicatesOption, kScaleOption,
+                                 kJobsOption, kOutOption, kOverwriteOption, kCsvOption});
   return options;
 }
 

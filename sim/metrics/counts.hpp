@@ -33,6 +33,10 @@ class Counts {
     for (std::size_t i = 0; i < values_.size(); ++i) values_[i] += other.values_[i];
     return *this;
   }
+  Counts& operator*=(std::int64_t factor) {
+    for (std::int64_t& value : values_) value *= factor;
+    return *this;
+  }
   Counts operator-(const Counts& other) const {
     Counts difference = *this;
     for (std::size_t i = 0; i < values_.size(); ++i) difference.values_[i] -= other.values_[i];

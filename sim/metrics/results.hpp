@@ -36,6 +36,7 @@ struct Effort {
 struct Results {
   Time window_start = 0;
   Time end = 0;
+  std::int64_t scale = 1;  ///< The run had this many times fewer keys. The figures are of the true size.
   KeyFigures total;
   std::vector<KeyFigures> groups;
   Effort effort;

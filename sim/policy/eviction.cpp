@@ -50,6 +50,10 @@ bool Evictor::uses_tags(const Settings& settings) {
          (rule_of(settings).score == Score::Idle || rule_of(settings).score == Score::Rarity);
 }
 
+bool Evictor::counts_uses(const Settings& settings) {
+  return wanted(settings) && rule_of(settings).score == Score::Rarity;
+}
+
 Evictor::Evictor(const Context& context)
     : run_{context},
       score_{rule_of(context.settings).score},

@@ -15,6 +15,7 @@ class Evictor final : public KeyObserver {
   /// Whether these settings call for an Evictor, and whether it needs tags.
   static bool wanted(const Settings& settings);
   static bool uses_tags(const Settings& settings);
+  static bool counts_uses(const Settings& settings);
 
   /// Evicts until memory is within the limit. False if it cannot be.
   bool make_room() {

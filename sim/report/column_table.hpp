@@ -98,6 +98,7 @@ inline constexpr auto kAll = std::to_array<Column>({
     {"residency_p50_s", Unit::Seconds, percentile<500>, nullptr, Censoring::Empty},
     {"residency_p90_s", Unit::Seconds, percentile<900>, nullptr, Censoring::Empty},
     {"residency_p99_s", Unit::Seconds, percentile<990>, nullptr, Censoring::Empty},
+    {"residency_p999_s", Unit::Seconds, percentile<999>, nullptr, Censoring::Empty},
     {"residency_max_s", Unit::Seconds, stay<&Survival::longest>, nullptr, Censoring::LowerBound},
     {"residency_censored_share", Unit::Share, stay<&Survival::censored_share>},
     {"residency_max_censored", Unit::Flag, stay<&Survival::longest_is_censored>},
@@ -123,6 +124,7 @@ inline constexpr auto kAll = std::to_array<Column>({
     {"batches_repeated", Unit::Number, nullptr, effort<&Effort::batches_repeated>},
     {"batches_time_capped", Unit::Number, nullptr, effort<&Effort::batches_time_capped>},
     {"window_s", Unit::Seconds, nullptr, [](const Results& run) { return Figure{run.window_seconds()}; }},
+    {"scale", Unit::Number, nullptr, [](const Results& run) { return Figure{run.scale}; }},
 });
 
 }  // namespace column_table

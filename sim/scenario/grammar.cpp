@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "policy/common_settings.hpp"
 #include "policy/registry.hpp"
+#include "scenario/scenario.hpp"
 #include "trace/trace.hpp"
 #include "workload/group.hpp"
 
@@ -253,6 +254,8 @@ std::vector<Form> top_forms() {
         length("sample_every", "The step of the time series"),
         {"seed", Kind::Integer, "1", "The root of all randomness", 0, 0x1p53 - 1},
         {"replicates", Kind::Integer, "1", "Independent runs of each policy", 1, 100'000},
+        structure("scale", {"divisor", "auto"},
+                  R"(how many times fewer keys to simulate, like 64, or "auto")", "1"),
         {"epoch", Kind::Number, "", "The Unix time of time 0, in seconds", 0, 1e11},
         structure("workload", {"workload"},
                   R"(groups of keys by name, like {"tokens": {"writes": 2000, "ttl": "20s"}})"),
@@ -263,6 +266,8 @@ std::vector<Form> top_forms() {
         structure("policies", {"policies"}, R"(a list like ["combined", {"policy": "redis-7.4", "hz": 50}])",
                   R"(["lazy-only", "active-only", "combined"])"),
         structure("vary", {"texts"}, R"(a list like ["settings.hz=10,50,100"], as for --vary)")}},
+      {"divisor", Type::Scalar, {{"", Kind::Integer, "", "", 1, kLargestScale}}},
+      {"auto", Type::Scalar, {{"", Kind::Choice, "", "", 0, 0, {"auto"}}}},
       {"settings", Type::Object, settings},
       list("policies",
            structure("", {"text", "policy"}, R"(a name, or {"policy": NAME, "label": TEXT} with settings)"),

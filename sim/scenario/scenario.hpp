@@ -26,6 +26,9 @@ struct PolicyChoice {
 /// How many databases a policy has, and what to do if a workload needs more.
 std::string database_advice(const PolicyChoice& policy);
 
+inline constexpr std::int64_t kAutoScale = 0;
+inline constexpr std::int64_t kLargestScale = std::int64_t{1} << 20;
+
 /// A checked description of what to simulate. It has groups, a script or a trace.
 struct Scenario {
   std::string description;
@@ -34,6 +37,7 @@ struct Scenario {
   std::optional<Time> sample_every;
   std::uint64_t seed = 1;
   std::size_t replicates = 1;
+  std::int64_t scale = 1;  ///< The power of two that a run is asked to shrink by, or kAutoScale.
   std::optional<Millis> epoch;
   std::vector<Group> groups;
   std::vector<std::string> script;

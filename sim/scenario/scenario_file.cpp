@@ -1,5 +1,7 @@
 #include "scenario/scenario_file.hpp"
 
+#include <bit>
+
 #include "core/csv.hpp"
 #include "core/error.hpp"
 #include "core/file.hpp"
@@ -80,6 +82,20 @@ void read_times(const Node& document, Scenario& scenario) {
   }
 }
 
+void read_scale(const Node& scale, Scenario& scenario) {
+  if (scale.kind() == Kind::Choice) {
+    scenario.scale = kAutoScale;
+    return;
+  }
+  const auto asked = static_cast<std::uint64_t>(scale.number());
+  scenario.scale = static_cast<std::int64_t>(std::bit_floor(asked));
+  if (!std::has_single_bit(asked)) {
+    scenario.notes.emplace_back(
+        fmt::format("scale {} is taken as {}: only a power of two leaves the tables as full as they are",
+                    asked, scenario.scale));
+  }
+}
+
 std::pair<std::string, Kind> as_cell(const Assignment& assignment, const Readings& readings) {
   const auto reading = readings.find(printable(assignment.path));
   if (reading == readings.end()) return {csv_text(assignment.value), Kind::Text};
@@ -123,6 +139,7 @@ Resolved resolve_in(Json& document, const Overrides& overrides) {
   scenario.seed = static_cast<std::uint64_t>(root["seed"].number());
   scenario.replicates = static_cast<std::size_t>(root["replicates"].number());
   read_times(root, scenario);
+  read_scale(root["scale"], scenario);
   Json policies = read_policies(document, settings, overrides.policies, scenario);
   read_workload(root, scenario);
   for (const Assignment& assignment : overrides.assignments)

@@ -187,6 +187,7 @@ std::string Scenario::text() const {
   document.time("warmup", warmup);
   if (sample_every) document.time("sample_every", *sample_every);
   document.number("seed", seed).number("replicates", replicates);
+  document.part("scale", scale == kAutoScale ? Json("auto") : Json(scale));
   Json workload;
   for (const Group& group : groups) workload[group.name] = group_json(group);
   if (!groups.empty()) document.part("workload", workload);

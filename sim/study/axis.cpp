@@ -106,8 +106,9 @@ void expand_range(const std::string& range, bool of_sizes, std::vector<std::stri
 Axis Axis::parse(const std::string& text) {
   const auto [path, list] = Assignment::parse(text, "--vary");
   const std::string root = split(path, '.').front();
-  if (root == "replicates" || root == "vary" || path == "policies" || path.ends_with(".label")) {
-    refuse("--vary {}: this cannot be varied; use --replicates or --policy", printable(path));
+  if (root == "replicates" || root == "vary" || root == "scale" || path == "policies" ||
+      path.ends_with(".label")) {
+    refuse("--vary {}: this cannot be varied; use --replicates, --scale or --policy", printable(path));
   }
   Axis axis{path, {}};
   for (const std::string& padded : list_items(list)) {

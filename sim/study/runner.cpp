@@ -1,5 +1,7 @@
 #include "study/runner.hpp"
 
+#include <utility>
+
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "report/event_log.hpp"
@@ -69,8 +71,7 @@ class Runner {
     in_parallel(passes, jobs, [&](std::size_t pass, const std::atomic<bool>& stop) {
       double reported = 0;
       make_together(runs.subspan(pass * per_pass, per_pass), [&](double done) {
-        progress.add(std::max(done - reported, 0.0));
-        reported = std::max(reported, done);
+        progress.add(done - std::exchange(reported, done));
         return !stop;
       });
       progress.add(1 - reported);

@@ -1,6 +1,12 @@
 #include "study/simulate.hpp"
 
+#include "core/error.hpp"
+#include "core/text.hpp"
 #include "report/event_log.hpp"
+#include "scenario/shrink.hpp"
+#include "study/enlarge.hpp"
+#include "study/scale_limit.hpp"
+#include "study/size.hpp"
 
 namespace ttlsim {
 
@@ -12,9 +18,15 @@ RunOptions run_options(const Scenario& scenario, std::size_t replicate) {
   return {delays, scenario.warmup, step, Seed{scenario.seed, replicate}};
 }
 
-Pass simulate(const Scenario& scenario, std::span<const PolicyChoice> policies, const PassOptions& options) {
+namespace {
+
+Pass play(const Scenario& scenario, std::span<const PolicyChoice> policies, const PassOptions& options) {
   constexpr int kQuietSteps = 100;
-  const auto goes_on = [&](double done) { return !options.on_progress || options.on_progress(done); };
+  double reached = 0;
+  const auto goes_on = [&](double done) {
+    reached = std::max(reached, done);
+    return !options.on_progress || options.on_progress(reached);
+  };
 
   KeyNames names;
   const std::unique_ptr<Source> source =
@@ -45,6 +57,65 @@ Pass simulate(const Scenario& scenario, std::span<const PolicyChoice> policies, 
   for (Server& server : servers) pass.results.push_back(server.finish(source->end()));
   for (EventLog& log : logs) log.finish();
   return pass;
+}
+
+void note_rough_groups(const Scenario& scenario, const PolicyChoice& policy, Pass& pass) {
+  const Results& results = pass.results.front();
+  std::vector<std::string> rough;
+  for (std::size_t group = 0; group < scenario.groups.size(); ++group) {
+    if (observed_limit(scenario, policy, results, group).scale() < results.scale)
+      rough.push_back(quote(scenario.group_names[group]));
+  }
+  if (rough.empty()) return;
+  pass.notes.emplace_back(
+      fmt::format("at scale {}, the figures of the whole run hold, but those of {} alone are rough",
+                  results.scale, join(rough)));
+}
+
+/// Only a run shows whether its scale was too large. The next is at least twice the size, so all that are
+/// thrown away cost less than the last.
+Pass play_scaled(const Scenario& scenario, const PolicyChoice& policy, const PassOptions& options) {
+  ScaleLimit limit = foreseen_limit(scenario, policy);
+  if (options.events != nullptr) limit.lower_to(1, "--events follows every key");
+  for (std::int64_t scale = scale_within(limit, scenario);; scale = scale_within(limit, scenario)) {
+    const std::string why =
+        fmt::format("{}, since at scale {} {}", scale == 1 ? "true size" : fmt::format("scale {}", scale),
+                    2 * limit.scale(), limit.reason);
+    std::optional<MemoryClaim> claim;
+    try {
+      claim.emplace(check_size_at(scale, scenario, policy));
+    } catch (const InputError& error) {
+      refuse("{}. It must run at {}", error.what(), why);
+    }
+    Pass pass = simulate_at(scale, scenario, policy, options);
+    if (pass.results.empty()) return pass;
+    if (scale == 1) {
+      pass.notes.emplace_back(fmt::format("{} ran at {}", quote(policy.label), why));
+      return pass;
+    }
+    const ScaleLimit seen = observed_limit(scenario, policy, pass.results.front());
+    limit.lower_to(seen.most, seen.reason);
+    if (limit.scale() < scale) continue;
+    note_rough_groups(scenario, policy, pass);
+    return pass;
+  }
+}
+
+}  // namespace
+
+Pass simulate_at(std::int64_t scale, const Scenario& scenario, const PolicyChoice& policy,
+                 const PassOptions& options) {
+  if (scale == 1) return play(scenario, {&policy, 1}, options);
+  const PolicyChoice small = shrunk(policy, scale);
+  Pass pass = play(shrunk(scenario, scale), {&small, 1}, options);
+  for (Results& results : pass.results) results = enlarged(std::move(results), scenario, scale);
+  return pass;
+}
+
+Pass simulate(const Scenario& scenario, std::span<const PolicyChoice> policies, const PassOptions& options) {
+  // Policies share a pass only when a pipe feeds them, which no scale applies to.
+  const bool scaled = scenario.scale != 1 && policies.size() == 1;
+  return scaled ? play_scaled(scenario, policies.front(), options) : play(scenario, policies, options);
 }
 
 Results simulate(const Scenario& scenario, const PolicyChoice& policy, std::size_t replicate) {

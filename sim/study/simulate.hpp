@@ -20,9 +20,14 @@ struct Pass {
   Notes notes;
 };
 
-/// Plays a scenario's requests once, to all of these policies.
+/// Plays a scenario's requests once, to all of these policies. It shrinks the run as far as the scenario asks
+/// and the law of scaling allows, and the results are always those of the true size.
 Pass simulate(const Scenario& scenario, std::span<const PolicyChoice> policies, const PassOptions& options);
 Results simulate(const Scenario& scenario, const PolicyChoice& policy, std::size_t replicate = 1);
+
+/// The same at exactly this scale, whether or not the law holds there.
+Pass simulate_at(std::int64_t scale, const Scenario& scenario, const PolicyChoice& policy,
+                 const PassOptions& options = {});
 
 RunOptions run_options(const Scenario& scenario, std::size_t replicate);
 

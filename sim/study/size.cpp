@@ -1,5 +1,6 @@
 #include "study/size.hpp"
 
+#include <atomic>
 #include <filesystem>
 
 #include "core/error.hpp"
@@ -7,6 +8,8 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "policy/common_settings.hpp"
+#include "scenario/shrink.hpp"
+#include "study/scale_limit.hpp"
 #include "workload/steady_state.hpp"
 
 namespace ttlsim {
@@ -61,9 +64,22 @@ double resident_keys(const Scenario& scenario, const PolicyChoice& policy) {
   return limit > 0 ? std::min(keys, limit / smallest_key) : keys;
 }
 
+std::atomic<std::int64_t> claimed_bytes{0};
+
 }  // namespace
 
 double check_size(const Scenario& scenario, const PolicyChoice& policy) {
+  if (scenario.scale == 1) return check_size_at(1, scenario, policy);
+  const ScaleLimit limit = foreseen_limit(scenario, policy);
+  try {
+    return check_size_at(scale_within(limit, scenario), scenario, policy);
+  } catch (const InputError& error) {
+    refuse("{}. Scale {} does not hold: {}", error.what(), 2 * limit.scale(), limit.reason);
+  }
+}
+
+double check_size_at(std::int64_t scale, const Scenario& scenario, const PolicyChoice& policy) {
+  if (scale > 1) return check_size_at(1, shrunk(scenario, scale), shrunk(policy, scale));
   check_work(scenario, policy);
   const double bytes_per_key = kStoreBytesPerKey + static_cast<double>(policy.model->simulator_bytes_per_key);
   if (scenario.trace) {
@@ -81,12 +97,28 @@ double check_size(const Scenario& scenario, const PolicyChoice& policy) {
   const double bytes = keys * bytes_per_key + samples * 2 * sizeof(Sample);
   if (bytes > static_cast<double>(available_memory())) {
     refuse(
-        "workload: {} would hold about {} keys, which needs {} of memory, and {} is available; shorten the "
-        "duration, or lower the keys, the preload or the write rate",
+        "workload: {} would hold about {} keys, which needs {} of memory, and {} is available; use --scale "
+        "auto, shorten the duration, or lower the keys, the preload or the write rate",
         quote(policy.label), show_count(keys), show_bytes(bytes),
         show_bytes(static_cast<double>(available_memory())));
   }
   return bytes;
+}
+
+MemoryClaim::MemoryClaim(double bytes) : bytes_{std::llround(bytes)} {
+  static const double room = static_cast<double>(available_memory()) / 2;
+  for (std::int64_t others = claimed_bytes;; others = claimed_bytes) {
+    if (others > 0 && static_cast<double>(others + bytes_) > room) {
+      claimed_bytes.wait(others);
+    } else if (claimed_bytes.compare_exchange_weak(others, others + bytes_)) {
+      return;
+    }
+  }
+}
+
+MemoryClaim::~MemoryClaim() {
+  claimed_bytes -= bytes_;
+  claimed_bytes.notify_all();
 }
 
 std::size_t jobs_that_fit(std::size_t wanted, double bytes_per_run) {

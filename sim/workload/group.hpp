@@ -22,6 +22,8 @@ struct Group {
   std::string name;
   std::uint64_t keys = 0;  ///< 0 if each write makes a new key.
   double zipf = 0;
+  /// In a scaled run, each key has the popularity of this many neighbouring ranks of the true population.
+  std::uint64_t ranks_per_key = 1;
   Rate writes;
   Rate reads;
   Rate deletes;

@@ -1,6 +1,7 @@
 #include "workload/popularity.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -16,9 +17,30 @@ double relative_weight(std::uint64_t first, std::uint64_t rank, double exponent)
   return std::pow(static_cast<double>(first + 1) / static_cast<double>(rank + 1), exponent);
 }
 
+/// The blocks of `keys`, each with the requests of the ranks of `whole` that it stands for.
+std::vector<RankBlock> merged_blocks(std::uint64_t keys, const std::vector<RankBlock>& whole,
+                                     std::uint64_t ranks_per_key) {
+  std::vector<RankBlock> blocks = rank_blocks(keys, 0);
+  auto source = whole.begin();
+  std::uint64_t rank = 0;
+  for (RankBlock& block : blocks) {
+    double share = 0;
+    for (const std::uint64_t end = (block.first + block.count) * ranks_per_key; rank < end;) {
+      const std::uint64_t until = std::min(end, source->first + source->count);
+      share += source->share_each * static_cast<double>(until - rank);
+      rank = until;
+      if (rank == source->first + source->count) ++source;
+    }
+    block.share_each = share / static_cast<double>(block.count);
+  }
+  return blocks;
+}
+
 }  // namespace
 
-std::vector<RankBlock> rank_blocks(std::uint64_t keys, double exponent) {
+std::vector<RankBlock> rank_blocks(std::uint64_t keys, double exponent, std::uint64_t ranks_per_key) {
+  if (ranks_per_key > 1)
+    return merged_blocks(keys, rank_blocks(keys * ranks_per_key, exponent), ranks_per_key);
   std::vector<RankBlock> blocks;
   double total = 0;
   for (std::uint64_t first = 0; first < keys; first += blocks.back().count) {
@@ -31,10 +53,11 @@ std::vector<RankBlock> rank_blocks(std::uint64_t keys, double exponent) {
   return blocks;
 }
 
-Popularity::Popularity(std::uint64_t keys, double exponent) : keys_{keys}, exponent_{exponent} {
+Popularity::Popularity(std::uint64_t keys, double exponent, std::uint64_t ranks_per_key)
+    : keys_{keys}, exponent_{exponent}, merged_bits_{std::countr_zero(ranks_per_key)} {
   if (exponent == 0) return;
   std::vector<double> weights;
-  for (const RankBlock& block : rank_blocks(keys, 0)) {
+  for (const RankBlock& block : rank_blocks(keys * ranks_per_key, 0)) {
     const double least = relative_weight(block.first, block.first + block.count - 1, exponent);
     const auto index = static_cast<std::uint32_t>(blocks_.size());
     blocks_.push_back({block.first, block.count, to_threshold(least)});
@@ -80,7 +103,7 @@ void Popularity::draw(Random& random, std::span<std::uint64_t> ranks) const {
     const UInt128 offset = UInt128{in_registers()} * block.count;
     *rank = block.first + static_cast<std::uint64_t>(offset >> 64);
     const auto chance = static_cast<std::uint64_t>(offset);
-    if (chance <= block.accept_up_to || accepts(block, *rank, chance)) ++rank;
+    if (chance <= block.accept_up_to || accepts(block, *rank, chance)) *rank++ >>= merged_bits_;
   }
   random = in_registers;
 }

@@ -16,8 +16,8 @@ struct RankBlock {
   double share_each;  ///< Of all requests, for one key in the middle of the block.
 };
 
-/// A population as under 2,000 blocks, whatever its size.
-std::vector<RankBlock> rank_blocks(std::uint64_t keys, double exponent);
+/// A population as under 2,000 blocks, whatever its size. Each key may stand for several ranks.
+std::vector<RankBlock> rank_blocks(std::uint64_t keys, double exponent, std::uint64_t ranks_per_key = 1);
 
 /// Draws rank r, counted from 0, with weight (r + 1)^-exponent.
 ///
@@ -26,7 +26,8 @@ std::vector<RankBlock> rank_blocks(std::uint64_t keys, double exponent);
 /// a power.
 class Popularity {
  public:
-  Popularity(std::uint64_t keys, double exponent);
+  /// `ranks_per_key` is a power of two. Ranks are drawn from that many times the keys, and then merged.
+  Popularity(std::uint64_t keys, double exponent, std::uint64_t ranks_per_key = 1);
 
   void draw(Random& random, std::span<std::uint64_t> ranks) const;
 
@@ -46,6 +47,7 @@ class Popularity {
 
   std::uint64_t keys_;
   double exponent_;
+  int merged_bits_;
   std::vector<Block> blocks_;
   std::vector<Column> columns_;
 };

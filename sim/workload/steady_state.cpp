@@ -48,7 +48,7 @@ SteadyState::SteadyState(const Group& group, Seed seed)
     : group_{group}, random_{seed}, atoms_{group.ttl.atoms()} {
   const double fresh_keys = settled_rate(group.writes) * mean_spell(atoms_, 0);
   blocks_ = group.keys > 0
-                ? rank_blocks(group.keys, group.zipf)
+                ? rank_blocks(group.keys, group.zipf, group.ranks_per_key)
                 : std::vector<RankBlock>{{0, static_cast<std::uint64_t>(std::llround(fresh_keys)), 0}};
 }
 
@@ -107,7 +107,7 @@ double expected_keys(const Group& group, Time duration, bool expiring) {
   }
   // A small population is not worth the sums.
   if (group.keys < 1'000'000) return static_cast<double>(group.keys);
-  for (const RankBlock& block : rank_blocks(group.keys, group.zipf)) {
+  for (const RankBlock& block : rank_blocks(group.keys, group.zipf, group.ranks_per_key)) {
     const KeyRates rates = rates_of(group, block.share_each, writes, reads, mean_rate(group.deletes));
     const double live = live_chance(group, rates, mean_spell(atoms, rates.cutting()));
     double written = -std::expm1(-rates.creating * seconds);

@@ -14,7 +14,7 @@ namespace {
 struct GroupState {
   GroupState(const Group& of, std::size_t index, Seed seed)
       : group{of},
-        popularity{of.keys, of.keys > 0 ? of.zipf : 0},
+        popularity{of.keys, of.keys > 0 ? of.zipf : 0, of.ranks_per_key},
         preloads{of, index, Op::Set, seed, "preload"},
         later_reads{of, index, Op::Get, seed, "read_after"},
         delays{seed / "read_after"} {

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "metrics/results.hpp"
+#include "scenario/scenario.hpp"
+
+namespace ttlsim {
+
+/// How far a run may be shrunk and still give the true size's figures. docs/scaling.md has the reasons.
+struct ScaleLimit {
+  double most = kLargestScale;
+  std::string reason = {};  ///< Why it cannot go further.
+
+  void lower_to(double limit, const std::string& why);
+  /// The largest power of two within the limit, and at least 1.
+  std::int64_t scale() const;
+};
+
+/// The scale to run at: the largest for "auto", and otherwise the scenario's own, or 1 if that is past the
+/// limit.
+std::int64_t scale_within(const ScaleLimit& limit, const Scenario& scenario);
+
+/// What the scenario shows before any run.
+ScaleLimit foreseen_limit(const Scenario& scenario, const PolicyChoice& policy);
+
+/// What a run shows, since only a run tells how long keys stay and which groups weigh most. `results` are of
+/// the true size. The limit is that for the whole run's figures, or for those of one group.
+ScaleLimit observed_limit(const Scenario& scenario, const PolicyChoice& policy, const Results& results,
+                          std::optional<std::size_t> group = {});
+
+}  // namespace ttlsim
