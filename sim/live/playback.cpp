@@ -182,16 +182,17 @@ class Playback {
     results.total.keys_mean = mean(&Gauges::keys);
     results.total.ttl_keys_mean = mean(&Gauges::ttl_keys);
     results.total.used_bytes_mean = mean(&Gauges::used_bytes);
+    // The shadow knows of a removal a moment after the server's own count does.
+    results.total.stale_keys_mean = std::min(results.total.stale_keys_mean, results.total.keys_mean);
     results.expired_stale_perc = mean(&Gauges::stale_percent);
     results.effort.cpu = from_seconds((gauges_.back().cpu_ms - first.cpu_ms) / 1000);
     results.effort.time_cap_count = std::llround(gauges_.back().time_caps - first.time_caps);
-    results.used_bytes_peak = 0;
+    const auto in_window = std::ranges::subrange{&first, &gauges_.back() + 1};
+    results.used_bytes_peak = std::llround(std::ranges::max(in_window, {}, &Gauges::used_bytes).used_bytes);
     for (Sample& sample : results.samples) {
       const Gauges& gauges = gauges_at(sample.time);
       sample.used_bytes = std::llround(gauges.used_bytes);
       sample.expiry_cpu = from_seconds(gauges.cpu_ms / 1000);
-      if (sample.time >= options_.warmup)
-        results.used_bytes_peak = std::max(results.used_bytes_peak, sample.used_bytes);
     }
   }
 

@@ -29,9 +29,13 @@ void Ledger::end_stale(std::size_t group, Millis deadline, Time until, std::int6
   ++books.counts[fate];
   series_.add_stale(stale_from(deadline), bytes);
   if (fate == Count::StaleAtEnd) stale_bytes_at_end_ += bytes;
+  const Time since = from_millis(deadline);
+  if (until > since) {
+    books.trend.add(std::max<Time>(since, 0), until, bytes);
+    if (until >= warmup_) stale_peak_.add(since, until, bytes);
+  }
   if (events_.now() < warmup_) return;
 
-  const Time since = from_millis(deadline);
   const Time in_window = std::max<Time>(until - std::max(since, warmup_), 0);
   books.stale_key_time += in_window;
   books.stale_byte_time += Int128{in_window} * bytes;
@@ -90,16 +94,26 @@ Results Ledger::finish() {
   results.end = events_.now();
   results.effort = effort_;
   results.used_bytes_peak = used_bytes_peak_;
+  results.stale_peak = stale_peak_.peak();
   if (stale_estimate_) results.expired_stale_perc = stale_estimate_->mean(length) / 1e7;
 
   KeyFigures& total = results.total;
   total.used_bytes_mean = overhead_.mean(length);
   Residency all_stays;
+  Trend whole_trend;
   for (const Group& group : groups_) {
+    const double keys = group.keys.mean(length);
+    const double bytes = group.bytes.mean(length);
+    // A stay counts from a whole millisecond, which for a key that is written dead lies before the write.
     const KeyFigures& figures = results.groups.emplace_back(
-        KeyFigures{group.counts - group.before_window, group.keys.mean(length), group.ttl_keys.mean(length),
-                   group.bytes.mean(length), mean(group.stale_key_time), mean(group.stale_byte_time),
-                   group.residency.survival()});
+        KeyFigures{.counts = group.counts - group.before_window,
+                   .keys_mean = keys,
+                   .ttl_keys_mean = group.ttl_keys.mean(length),
+                   .used_bytes_mean = bytes,
+                   .stale_keys_mean = std::min(mean(group.stale_key_time), keys),
+                   .stale_bytes_mean = std::min(mean(group.stale_byte_time), bytes),
+                   .survival = group.residency.survival(),
+                   .climbing = group.trend.still_climbing(warmup_, results.end)});
     total.counts += figures.counts;
     total.keys_mean += figures.keys_mean;
     total.ttl_keys_mean += figures.ttl_keys_mean;
@@ -107,8 +121,10 @@ Results Ledger::finish() {
     total.stale_keys_mean += figures.stale_keys_mean;
     total.stale_bytes_mean += figures.stale_bytes_mean;
     all_stays += group.residency;
+    whole_trend += group.trend;
   }
   total.survival = all_stays.survival();
+  total.climbing = whole_trend.still_climbing(warmup_, results.end);
 
   Sample last = sample();
   last.stale_keys = total.counts[Count::StaleAtEnd];

@@ -6,6 +6,7 @@
 #include "core/event_queue.hpp"
 #include "core/random.hpp"
 #include "metrics/results.hpp"
+#include "metrics/trend.hpp"
 
 namespace ttlsim {
 
@@ -84,6 +85,7 @@ class Ledger {
     Int128 stale_key_time = 0;
     Int128 stale_byte_time = 0;
     Residency residency;
+    Trend trend;
   };
 
   Time into_window() const { return std::max<Time>(events_.now() - warmup_, 0); }
@@ -105,6 +107,7 @@ class Ledger {
   Effort effort_;
   Time cpu_since_start_ = 0;
   Series series_;
+  StalePeak stale_peak_;
   EventQueue::TimerId sampler_;
 };
 

@@ -6,6 +6,7 @@
 #include "metrics/counts.hpp"
 #include "metrics/residency.hpp"
 #include "metrics/series.hpp"
+#include "metrics/stale_peak.hpp"
 
 namespace ttlsim {
 
@@ -18,6 +19,7 @@ struct KeyFigures {
   double stale_keys_mean = 0;
   double stale_bytes_mean = 0;
   Survival survival;
+  bool climbing = false;  ///< Stale keys or stale bytes have not settled.
 };
 
 /// Background work in the window.
@@ -41,6 +43,7 @@ struct Results {
   std::vector<KeyFigures> groups;
   Effort effort;
   std::int64_t used_bytes_peak = 0;
+  StaleAmount stale_peak;
   std::optional<double> expired_stale_perc;
   std::vector<Sample> samples;
 

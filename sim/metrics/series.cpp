@@ -8,26 +8,6 @@ namespace {
 
 constexpr Time kDefaultIntervals = 1999;
 
-struct Spread {
-  double mean = 0;
-  double deviation = 0;
-};
-
-Spread stale_between(const std::vector<Sample>& samples, Time from, Time to) {
-  double count = 0;
-  double sum = 0;
-  double squares = 0;
-  for (const Sample& sample : samples) {
-    if (sample.time <= from || sample.time > to) continue;
-    const auto stale = static_cast<double>(sample.stale_keys);
-    count += 1;
-    sum += stale;
-    squares += stale * stale;
-  }
-  const double mean = sum / count;  // NaN without samples, which fails every comparison.
-  return {mean, std::sqrt(std::max(0.0, squares / count - mean * mean))};
-}
-
 }  // namespace
 
 Time default_sample_step(Time duration) {
@@ -74,19 +54,6 @@ std::vector<Sample> Series::finish(const Sample& last) {
   if (!samples_.empty() && samples_.back().time == last.time) samples_.pop_back();
   samples_.push_back(last);
   return std::move(samples_);
-}
-
-bool still_climbing(const std::vector<Sample>& samples, Time warmup) {
-  const Time end = samples.back().time;
-  const Time third = (end - warmup) / 3;
-  const Spread before = stale_between(samples, end - 2 * third, end - third);
-  const Spread after = stale_between(samples, end - third, end);
-  const double rise = after.mean - before.mean;
-  const bool beyond_noise = rise > 2 * before.deviation && rise > 2 * std::sqrt(after.mean);
-  // At this pace, a run twice as long would end a fifth higher.
-  const bool matters = rise * static_cast<double>(end) > 0.2 * after.mean * static_cast<double>(third);
-  const bool not_draining = static_cast<double>(samples.back().stale_keys) > after.mean;
-  return beyond_noise && matters && not_draining;
 }
 
 }  // namespace ttlsim

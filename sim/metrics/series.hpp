@@ -57,9 +57,6 @@ class Series {
   std::vector<Change> changes_{1};  ///< One per sample, and one for the sample to come.
 };
 
-/// Whether stale keys rise at the end of the window by more than they fluctuate.
-bool still_climbing(const std::vector<Sample>& samples, Time warmup);
-
 inline constexpr std::int64_t kMostSamples = 1'000'000;
 
 }  // namespace ttlsim

@@ -62,12 +62,9 @@ template <Time Effort::* time>
 Figure core_share(const Results& run) {
   return to_seconds(run.effort.*time) / run.window_seconds();
 }
-template <std::int64_t Sample::* quantity>
+template <std::int64_t StaleAmount::* quantity>
 Figure peak(const Results& run) {
-  std::int64_t most = 0;
-  for (const Sample& sample : run.samples)
-    most = std::max(most, sample.time >= run.window_start ? sample.*quantity : 0);
-  return static_cast<double>(most);
+  return static_cast<double>(run.stale_peak.*quantity);
 }
 
 inline Figure hit_ratio(const KeyFigures& keys) {
@@ -85,15 +82,14 @@ inline constexpr auto kAll = std::to_array<Column>({
     {"used_bytes_mean", Unit::Bytes, level<&KeyFigures::used_bytes_mean>},
     {"used_bytes_peak", Unit::Bytes, nullptr, [](const Results& run) { return Figure{run.used_bytes_peak}; }},
     {"stale_keys_mean", Unit::Number, level<&KeyFigures::stale_keys_mean>},
-    {"stale_keys_peak", Unit::Number, nullptr, peak<&Sample::stale_keys>},
+    {"stale_keys_peak", Unit::Number, nullptr, peak<&StaleAmount::keys>},
     {"stale_bytes_mean", Unit::Bytes, level<&KeyFigures::stale_bytes_mean>},
-    {"stale_bytes_peak", Unit::Bytes, nullptr, peak<&Sample::stale_bytes>},
+    {"stale_bytes_peak", Unit::Bytes, nullptr, peak<&StaleAmount::bytes>},
     {"stale_keys_share", Unit::Share,
      [](const KeyFigures& keys) { return ratio(keys.stale_keys_mean, keys.keys_mean); }},
     {"stale_bytes_share", Unit::Share,
      [](const KeyFigures& keys) { return ratio(keys.stale_bytes_mean, keys.used_bytes_mean); }},
-    {"stale_keys_climbing", Unit::Flag, nullptr,
-     [](const Results& run) { return Figure{still_climbing(run.samples, run.window_start)}; }},
+    {"stale_keys_climbing", Unit::Flag, [](const KeyFigures& keys) { return Figure{keys.climbing}; }},
     {"residency_mean_s", Unit::Seconds, stay<&Survival::mean>, nullptr, Censoring::LowerBound},
     {"residency_p50_s", Unit::Seconds, percentile<500>, nullptr, Censoring::Empty},
     {"residency_p90_s", Unit::Seconds, percentile<900>, nullptr, Censoring::Empty},

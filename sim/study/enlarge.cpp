@@ -27,6 +27,7 @@ Results enlarged(Results results, const Scenario& whole, std::int64_t scale) {
   enlarge_keys(results.total, scale);
   for (KeyFigures& group : results.groups) enlarge_keys(group, scale);
   Effort& effort = results.effort;
+  multiply(scale, results.stale_peak.keys, results.stale_peak.bytes);
   multiply(scale, results.used_bytes_peak, effort.cycles, effort.batches, effort.batches_repeated,
            effort.batches_time_capped, effort.keys_examined, effort.time_cap_count, effort.cpu,
            effort.scan_cpu);
