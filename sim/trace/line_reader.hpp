@@ -3,7 +3,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
-#include "trace/byte_stream.hpp"
+#include "core/byte_stream.hpp"
 
 namespace ttlsim {
 

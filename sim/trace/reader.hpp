@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "trace/byte_stream.hpp"
+#include "core/byte_stream.hpp"
 #include "trace/trace.hpp"
 
 namespace ttlsim {

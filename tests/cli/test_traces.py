@@ -27,11 +27,12 @@ def as_people_save(table):
             "empty rows": csv_of(table, end="\n,,,,,,\n\n"), "empty column": csv_of(table, end=",\n"),
             "no last line end": clean.rstrip(), "gzip": gzip.compress(clean.encode()),
             "two gzip members": gzip.compress(clean[:30].encode()) + gzip.compress(clean[30:].encode()),
-            "zstd": zstd(clean.encode())}
+            "padded gzip": gzip.compress(clean.encode()) + bytes(100_000), "zstd": zstd(clean.encode()),
+            "padded zstd": zstd(clean.encode()) + bytes(512), "long zstd": zstd(clean.encode(), "--long=30")}
 
 
-def zstd(data):
-    return subprocess.run(["zstd", "-c"], input=data, capture_output=True, check=True).stdout
+def zstd(data, *options):
+    return subprocess.run(["zstd", "-c", *options], input=data, capture_output=True, check=True).stdout
 
 
 def twr_of(table):

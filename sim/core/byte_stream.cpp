@@ -1,10 +1,11 @@
-#include "trace/byte_stream.hpp"
+#include "core/byte_stream.hpp"
 
 #include <sys/stat.h>
 #include <zlib.h>
 #include <zstd.h>
 
 #include <cstring>
+#include <utility>
 
 #include "core/error.hpp"
 
@@ -54,6 +55,12 @@ class Gzip final : public Decompressor {
 
 class Zstd final : public Decompressor {
  public:
+  /// The library's default refuses the windows of `zstd --long=28` and up.
+  Zstd() {
+    ZSTD_DCtx_setParameter(stream_.get(), ZSTD_d_windowLogMax,
+                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+  }
+
   const char* step(std::span<char>& in, std::span<char>& out) override {
     ZSTD_inBuffer from{in.data(), in.size(), 0};
     ZSTD_outBuffer to{out.data(), out.size(), 0};
@@ -112,6 +119,11 @@ std::size_t ByteStream::decompress(std::span<char> into) {
     if (packed_left_.empty()) packed_left_ = std::span{packed_}.first(read_file(packed_));
     const bool at_end = packed_left_.empty();
     if (at_end && decompressor_->between_frames) break;
+    // Tapes and `dd` pad a file with zeros, and no frame starts with one.
+    if (decompressor_->between_frames && packed_left_.front() == 0) {
+      packed_left_ = packed_left_.subspan(1);
+      continue;
+    }
     const std::size_t before = room.size();
     if (const char* problem = decompressor_->step(packed_left_, room)) {
       refuse("{}: the compressed data is corrupt near byte offset {}: {}; fetch or compress the file again",
