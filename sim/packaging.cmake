@@ -14,7 +14,7 @@ install(CODE "file(MAKE_DIRECTORY \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${CMA
 install(TARGETS ttlsim)
 install(PROGRAMS analysis/ttlsim-plot scenarios/sweep.sbatch DESTINATION ${data})
 install(DIRECTORY analysis/ttlsim_plot DESTINATION ${data} PATTERN __pycache__ EXCLUDE)
-install(DIRECTORY scenarios DESTINATION ${data} FILES_MATCHING PATTERN *.json)
+install(DIRECTORY scenarios DESTINATION ${data} FILES_MATCHING PATTERN *.json PATTERN *.rdb.zst)
 install(FILES ${PROJECT_BINARY_DIR}/scenario.schema.json DESTINATION ${data})
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

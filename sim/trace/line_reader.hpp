@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/byte_stream.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
-#include "core/byte_stream.hpp"
 
 namespace ttlsim {
 

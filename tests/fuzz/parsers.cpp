@@ -1,4 +1,4 @@
-// A libFuzzer target over every parser of users' text.
+// A libFuzzer target over every parser of users' text and files.
 
 #include "parsers.hpp"
 
@@ -10,6 +10,8 @@
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
+#include "inspection/census_report.hpp"
+#include "inspection/census_sheets.hpp"
 #include "scenario/scenario_file.hpp"
 #include "study/axis.hpp"
 #include "study/manifest.hpp"
@@ -29,11 +31,30 @@ void drain(Source& source) {
   source.notes();
 }
 
-void parse_trace(std::string_view text, const char* format, std::optional<double> rate = {}) {
-  static const std::string path = fmt::format("/proc/self/fd/{}", memfd_create("trace", 0));
+const std::string& file_holding(std::string_view text) {
+  static const std::string path = fmt::format("/proc/self/fd/{}", memfd_create("input", 0));
   File{path, "wb"}.write(text);
+  return path;
+}
+
+void parse_snapshot(std::string_view bytes) {
+  CensusOptions options;
+  options.families = {{"given", "g*[0-4]"}};
+  const Census census = take_census(file_holding(bytes), options);
+  census.notes();
+  census_report(census, true);
+  for (const auto sheet : {families_csv, deadlines_csv, mass_expiries_csv, largest_keys_csv}) sheet(census);
+}
+
+/// Each line is a key's name.
+void parse_names(std::string_view text) {
+  const std::vector<std::string> lines = split(text, '\n');
+  families_of(std::vector<std::string_view>{lines.begin(), lines.end()});
+}
+
+void parse_trace(std::string_view text, const char* format, std::optional<double> rate = {}) {
   Trace trace;
-  trace.path = path;
+  trace.path = file_holding(text);
   trace.format = format;
   trace.rate = rate;
   trace.ttl = Ttl{};
@@ -58,6 +79,10 @@ void parse_chosen(char kind, const std::string& text) {
       return parse_trace(text, "meta", 1000);
     case 'm':
       return parse_trace(text, "monitor");
+    case 'd':
+      return parse_snapshot(text);
+    case 'n':
+      return parse_names(text);
     case 'i':
       observe({Info{text, "info"}}, std::nullopt);
       return;

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "snapshot/census.hpp"
+
+namespace ttlsim {
+
+inline constexpr Option kFamilyOption{
+    "family", "NAME=GLOB", "count the keys that match a KEYS pattern as one family; the first match wins",
+    true};
+
+/// From --family.
+CensusOptions census_options(const Arguments& arguments);
+/// Takes the census, and shows its progress.
+Census read_snapshot(const std::string& path, CensusOptions options);
+
+}  // namespace ttlsim

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "snapshot/family_tally.hpp"
+#include "snapshot/rdb/values.hpp"
+
+// What a file does not say, and its keys give away.
+
+namespace ttlsim {
+
+using Tallies = std::deque<FamilyTally>;
+
+/// The likeliest instant in the range. A family that is being written with a fixed TTL tells it: its latest
+/// deadline is that TTL away.
+Instant likeliest_instant(InstantRange range, const Tallies& tallies);
+
+/// What each key costs more on a cluster node of this release than on a lone server.
+Bytes node_bytes_per_key(const Census& census);
+
+/// The index of the quantum under which keys and tables add up to `used-mem`, if only one does.
+std::optional<std::size_t> likeliest_quantum(const Census& census, const Tallies& tallies);
+
+}  // namespace ttlsim
