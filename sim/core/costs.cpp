@@ -17,6 +17,8 @@ constexpr auto kCostSettings = std::to_array<CostSetting>({
     {setting::kBucketCost, &Costs::bucket},
     {setting::kExamineCost, &Costs::examine},
     {setting::kDeleteCost, &Costs::remove},
+    {setting::kFreeCost, &Costs::free_element},
+    {setting::kRehashCost, &Costs::rehash},
 });
 
 }  // namespace

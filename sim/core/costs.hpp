@@ -11,6 +11,8 @@ struct Costs {
   Time bucket = 0;
   Time examine = 0;
   Time remove = 0;
+  Time free_element = 0;
+  Time rehash = 0;
 
   /// A cost that the model does not declare is 0.
   static Costs from(const Settings& settings);
@@ -28,6 +30,9 @@ inline constexpr Cost kCycleCost{"cycle_cost", "", "CPU time to start one round 
 inline constexpr Cost kBucketCost{"bucket_cost", "", "CPU time to visit one bucket", 0, 1};
 inline constexpr Cost kExamineCost{"examine_cost", "", "CPU time to check one key's deadline", 0, 1};
 inline constexpr Cost kDeleteCost{"delete_cost", "", "CPU time to delete one key", 0, 1};
+inline constexpr Cost kFreeCost{"free_cost", "",
+                                "CPU time to free one element of a large hash or zset; half for a set", 0, 1};
+inline constexpr Cost kRehashCost{"rehash_cost", "", "CPU time to move one key to a resized table", 0, 1};
 
 }  // namespace setting
 }  // namespace ttlsim

@@ -12,18 +12,18 @@ std::uint64_t reverse_bits(std::uint64_t bits) {
 
 }  // namespace
 
-Buckets::Buckets(const Database& database, Table table)
-    : database_{database},
-      shape_{table == Table::Main ? database_.tables.main() : database_.tables.ttl()},
-      with_lasting_{table == Table::Main && database_.lasting.size() > 0},
+Buckets::Buckets(const Stores& stores, const TableShape& shape, Table table)
+    : stores_{stores},
+      shape_{shape},
+      with_lasting_{table == Table::Main && stores_.lasting.size() > 0},
       bits_{shape_.bits()},
       within_{kNoKey >> bits_} {}
 
 Key Buckets::start_of_index(std::uint64_t index) const { return reverse_bits(index) & ~within_; }
 
 void Buckets::prefetch(Key position) const {
-  database_.expiring.prefetch(position & ~within_);
-  if (with_lasting_) database_.lasting.prefetch(position & ~within_);
+  stores_.expiring.prefetch(position & ~within_);
+  if (with_lasting_) stores_.lasting.prefetch(position & ~within_);
 }
 
 void Buckets::gather(Key position, std::vector<KeyRef>& into) const {
@@ -32,9 +32,9 @@ void Buckets::gather(Key position, std::vector<KeyRef>& into) const {
     into.push_back(key);
     return true;
   };
-  database_.expiring.for_each<KeyStore::kShortStride>(position & ~within_, position | within_, append);
+  stores_.expiring.for_each<KeyStore::kShortStride>(position & ~within_, position | within_, append);
   if (!with_lasting_) return;
-  database_.lasting.for_each<KeyStore::kShortStride>(position & ~within_, position | within_, append);
+  stores_.lasting.for_each<KeyStore::kShortStride>(position & ~within_, position | within_, append);
   // The order within a bucket must not favour either store.
   std::sort(into.begin() + before, into.end(), [](KeyRef a, KeyRef b) { return a->key < b->key; });
 }
@@ -57,7 +57,7 @@ std::int64_t Buckets::sweep(Key& position, std::int64_t want, std::int64_t most_
       last = position - 1;
   } else {
     // One store can be read straight through, with no work for its empty buckets.
-    database_.expiring.for_each(first, last, [&](KeyRef key) {
+    stores_.expiring.for_each(first, last, [&](KeyRef key) {
       if (key->key > last) return false;
       into.push_back(key);
       if (--want == 0) last = key->key | within_;
@@ -86,7 +86,7 @@ std::int64_t Buckets::walk_by_index(std::uint64_t& index, std::int64_t want, std
 }
 
 void Buckets::sample(Random& random, std::int64_t want, std::vector<KeyRef>& into) const {
-  want = std::min(want, keys());
+  want = std::min(want, shape_.keys());
   const std::size_t first = into.size();
   const auto kept = static_cast<std::size_t>(want);
   gather_neighbours(random, want, into);

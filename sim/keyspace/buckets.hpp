@@ -6,8 +6,6 @@
 
 namespace ttlsim {
 
-enum class Table : std::uint8_t { Main, Ttl };
-
 /// One table as the server sees it: numbered buckets of keys. It is valid until the
 /// keyspace next changes.
 ///
@@ -16,10 +14,7 @@ enum class Table : std::uint8_t { Main, Ttl };
 /// reversed.
 class Buckets {
  public:
-  Buckets(const Database& database, Table table);
-
-  std::int64_t keys() const { return shape_.keys(); }
-  bool sparse() const { return count() > 4 && 100 * keys() < count(); }
+  Buckets(const Stores& stores, const TableShape& shape, Table table);
 
   // TableSet describes these.
   std::int64_t sweep(Key& position, std::int64_t want, std::int64_t most_steps,
@@ -41,7 +36,7 @@ class Buckets {
   void gather(Key position, std::vector<KeyRef>& into) const;
   void gather_neighbours(Random& random, std::int64_t want, std::vector<KeyRef>& into) const;
 
-  const Database& database_;
+  const Stores& stores_;
   const TableShape& shape_;
   bool with_lasting_;
   int bits_;

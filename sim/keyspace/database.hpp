@@ -1,56 +1,73 @@
 #pragma once
 
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "keyspace/key_store.hpp"
-#include "memory/table_shape.hpp"
+#include "keyspace/tables.hpp"
 
 namespace ttlsim {
 
-/// The main table and the TTL table of one database.
-class Tables {
- public:
-  explicit Tables(const TableRules& rules)
-      : main_{rules}, ttl_{rules}, counts_ttl_table_{rules.has_ttl_table} {}
-
-  const TableShape& main() const { return main_; }
-  const TableShape& ttl() const { return ttl_; }
-
-  // These return the change in bytes. `keys` and `ttl_keys` are -1, 0 or 1.
-  std::int64_t change(int keys, int ttl_keys, std::int64_t headroom) {
-    const std::int64_t in_main = change(main_, keys, headroom);
-    return sum(in_main, change(ttl_, ttl_keys, headroom - in_main));
-  }
-  std::int64_t tick(std::int64_t headroom) { return sum(main_.tick(headroom), ttl_.tick(headroom)); }
-  std::int64_t clear() { return sum(main_.clear(), ttl_.clear()); }
-
- private:
-  static std::int64_t change(TableShape& table, int keys, std::int64_t headroom) {
-    if (keys == 0) return 0;
-    return keys > 0 ? table.add_key(headroom) : table.remove_key(headroom);
-  }
-  std::int64_t sum(std::int64_t main, std::int64_t ttl) const { return main + (counts_ttl_table_ ? ttl : 0); }
-
-  TableShape main_;
-  TableShape ttl_;
-  bool counts_ttl_table_;
-};
-
-/// One numbered database. Keys with a TTL are stored apart, so that a few among many are quick to draw.
-struct Database {
+/// The keys behind one pair of tables. Those with a TTL are stored apart, so that a few among many are quick
+/// to draw.
+struct Stores {
   KeyStore expiring;
   KeyStore lasting;
-  Tables tables;                  ///< What the policy walks.
-  std::optional<Tables> counted;  ///< What memory is counted in, if that is another release's layout.
 
   KeyStore& store_for(Millis deadline) { return deadline == kNoDeadline ? lasting : expiring; }
+  [[gnu::always_inline]] KeyRef find(Key key) const {
+    const KeyRef found = expiring.find(key);
+    return lasting.size() == 0 || found ? found : lasting.find(key);
+  }
+  [[gnu::always_inline]] void prefetch(Key key) const {
+    expiring.prefetch(key);
+    if (lasting.size() > 0) lasting.prefetch(key);
+  }
+};
+
+/// One numbered database.
+class Database {
+ public:
+  /// The rules must outlive it. `cluster_slots` is 0 for a lone server.
+  Database(std::uint16_t number, bool tagged, const TableRules& own, const TableRules& counted,
+           std::size_t cluster_slots)
+      : first_{{number, tagged}, {number, tagged}}, tables_{own, cluster_slots} {
+    if (own != counted) counted_.emplace(counted, cluster_slots);
+    slots_ = tables_[Table::Main].per_slot() ? cluster_slots : 1;
+    others_.reserve(slots_ - 1);
+    for (std::size_t slot = 1; slot < slots_; ++slot) others_.push_back({{number, tagged}, {number, tagged}});
+  }
+
+  /// How many pairs of tables the policy walks: one for each slot, or one in all.
+  std::size_t slots() const { return slots_; }
+  const Stores& stores(std::size_t slot) const { return slot == 0 ? first_ : others_[slot - 1]; }
+  [[gnu::always_inline]] const Stores& stores_of(Key key) const {
+    if (slots_ == 1) [[likely]]
+      return first_;
+    return stores(slot_of(key, slots_));
+  }
+  [[gnu::always_inline]] Stores& stores_of(Key key) {
+    return const_cast<Stores&>(std::as_const(*this).stores_of(key));
+  }
+
+  /// What the policy walks.
+  const Tables& tables() const { return tables_; }
+  bool rehashing() const { return tables_.rehashing() || (counted_ && counted_->rehashing()); }
 
   /// Applies `step` to the tables, and returns the change in counted bytes.
   template <typename Step>
   std::int64_t update_tables(Step step) {
-    const std::int64_t own = step(tables);
-    return counted ? step(*counted) : own;
+    const std::int64_t own = step(tables_);
+    return counted_ ? step(*counted_) : own;
   }
+
+ private:
+  Stores first_;  ///< Held in place, which saves a lone server's look-ups a pointer.
+  std::size_t slots_ = 1;
+  std::vector<Stores> others_;
+  Tables tables_;
+  std::optional<Tables> counted_;  ///< What memory is counted in, if that is another release's layout.
 };
 
 }  // namespace ttlsim

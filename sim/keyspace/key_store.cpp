@@ -30,11 +30,16 @@ KeyStore::KeyStore(std::uint16_t db, bool tagged)
 
 std::size_t KeyStore::slots_per_page() const { return homes() + kSpill; }
 
+bool KeyStore::has_small_page() const { return 64 - home_shift_ < kMostHomeBits; }
+
 KeyStore::Page KeyStore::blank_page(Key first, std::uint32_t depth) {
-  auto* slots = static_cast<Slot*>(pool_.take());
-  std::uninitialized_fill_n(slots, slots_per_page() + kPadding, Slot{});
+  const std::size_t count = slots_per_page() + kPadding;
+  if (has_small_page())
+    small_page_.resize(count + (tagged_ ? count * sizeof(std::uint32_t) / sizeof(Slot) : 0));
+  auto* slots = has_small_page() ? small_page_.data() : static_cast<Slot*>(pool_.take());
+  std::uninitialized_fill_n(slots, count, Slot{});
   return {slots,
-          tagged_ ? reinterpret_cast<std::uint32_t*>(slots + kMostSlots) : nullptr,
+          tagged_ ? reinterpret_cast<std::uint32_t*>(slots + count) : nullptr,
           first,
           0,
           static_cast<std::uint16_t>(depth),
@@ -108,7 +113,7 @@ void KeyStore::move_keys(const Page& from, std::size_t slots) {
       ++to->keys;
     }
   }
-  pool_.give_back(from.slots);
+  if (slots + kPadding == kMostSlots) pool_.give_back(from.slots);
 }
 
 void KeyStore::make_room(Page& page) {
@@ -122,6 +127,7 @@ void KeyStore::make_room(Page& page) {
 
 void KeyStore::resize_only_page(int home_bits) {
   const std::size_t old_slots = slots_per_page();
+  const std::vector<Slot> old_small_page = std::exchange(small_page_, {});
   home_shift_ = 64 - home_bits;
   const Page old = std::exchange(*pages_.front(), blank_page(0, 0));
   enter_in_directory(*pages_.front());

@@ -131,6 +131,7 @@ class KeyStore {
 
   Page blank_page(Key first, std::uint32_t depth);
   void move_keys(const Page& from, std::size_t slots);
+  bool has_small_page() const;
   void make_room(Page& page);
   void resize_only_page(int home_bits);
   void split(Page& page);
@@ -147,6 +148,9 @@ class KeyStore {
   std::vector<Entry> directory_ = std::vector<Entry>(2);
   std::vector<std::unique_ptr<Page>> pages_;
   PagePool pool_;
+  /// An only page of less than full size is not from the pool, as a cluster node has thousands of small
+  /// stores.
+  std::vector<Slot> small_page_;
 };
 
 using KeyRef = KeyStore::Place;

@@ -6,6 +6,7 @@ namespace {
 Count fate_of_stale_key(Cause cause) {
   switch (cause) {
     case Cause::Lazy:
+    case Cause::Scanned:
       return Count::ReclaimedLazy;
     case Cause::Active:
     case Cause::AtDeadline:
@@ -29,12 +30,18 @@ Keyspace::Keyspace(KeyspaceOptions options, const EventQueue& events, Ledger& le
       databases_(options_.databases) {}
 
 void Keyspace::create_database(std::uint16_t db) {
-  const TableRules& own = options_.own_layout.tables;
-  const TableRules& counted = options_.counted_layout.tables;
-  databases_[db] = std::make_unique<Database>(
-      Database{KeyStore{db, options_.tagged}, KeyStore{db, options_.tagged}, Tables{own},
-               own == counted ? std::nullopt : std::optional{Tables{counted}}});
+  databases_[db] = std::make_unique<Database>(db, options_.tagged, options_.own_layout.tables,
+                                              options_.counted_layout.tables, options_.cluster_slots);
   used_.insert(std::ranges::upper_bound(used_, db), db);
+}
+
+template <typename Step>
+[[gnu::always_inline]] inline void Keyspace::update_tables(Database& database, Step step) {
+  ledger_.add_overhead(database.update_tables([&](Tables& tables) {
+    const std::int64_t bytes = step(tables);
+    if (bytes != 0 && tables.rehashing()) rehashing_ = true;
+    return bytes;
+  }));
 }
 
 /// Adds a slot to the books (`sign` 1) or takes it out (-1), and moves the tables' counts as given.
@@ -42,8 +49,9 @@ void Keyspace::create_database(std::uint16_t db) {
                                                   int table_keys, int table_ttl_keys) {
   ledger_.add_keys(footprints_[slot.footprint].group, sign, slot.has_ttl() ? sign : 0, sign * bytes_of(slot));
   ttl_keys_ += table_ttl_keys;
-  ledger_.add_overhead(database.update_tables(
-      [&](Tables& tables) { return tables.change(table_keys, table_ttl_keys, headroom()); }));
+  update_tables(database, [&](Tables& tables) {
+    return tables.change(slot.key, table_keys, table_ttl_keys, headroom());
+  });
 }
 
 void Keyspace::prefetch(std::span<const Request> later, std::span<const Request> next) const {
@@ -56,12 +64,12 @@ void Keyspace::prefetch(std::span<const Request> later, std::span<const Request>
     }
     own_deadlines_->prefetch(std::span{found}.first(count));
   }
-  if (used_.size() != 1) {
+  if (used_.size() != 1 || databases_[used_.front()]->slots() != 1) {
     for (const Request& request : later) prefetch(request.db, request.key);
     return;
   }
   // The shorter the loop, the more misses the processor has under way at once.
-  const Database& only = *databases_[used_.front()];
+  const Stores& only = databases_[used_.front()]->stores(0);
   for (const KeyStore* store : {&only.expiring, &only.lasting}) {
     if (store->size() == 0) continue;
     for (const Request& request : later) store->prefetch(request.key);
@@ -71,8 +79,9 @@ void Keyspace::prefetch(std::span<const Request> later, std::span<const Request>
 void Keyspace::insert(std::uint16_t db, Slot slot) {
   if (!databases_[db]) create_database(db);
   Database& database = *databases_[db];
-  const KeyRef key = database.store_for(slot.deadline).insert(slot);
+  const KeyRef key = database.stores_of(slot.key).store_for(slot.deadline).insert(slot);
   book(database, slot, 1, 1, slot.has_ttl() ? 1 : 0);
+  step_rehash(db, &RehashRules::write);
   for (KeyObserver* observer : observers_) observer->on_insert(key);
 }
 
@@ -87,14 +96,16 @@ void Keyspace::update(KeyRef key, Slot after, bool new_value) {
     *key.slot = after;
   } else {
     const std::uint32_t tag = options_.tagged ? key.tag() : 0;
-    database.store_for(before.deadline).erase(key);
-    key = database.store_for(after.deadline).insert(after);
+    Stores& stores = database.stores_of(before.key);
+    stores.store_for(before.deadline).erase(key);
+    key = stores.store_for(after.deadline).insert(after);
     if (options_.tagged) key.tag() = tag;
   }
   if (gains_ttl != 0 || after.footprint != before.footprint) {
     book(database, before, -1, 0, 0);
     book(database, after, 1, 0, gains_ttl);
   }
+  step_rehash(key.db(), &RehashRules::write);
   for (KeyObserver* observer : observers_) observer->on_update(key, before, new_value);
 }
 
@@ -109,28 +120,61 @@ Time Keyspace::remove(KeyRef key, Cause cause) {
   }
   if (cause == Cause::Evicted) ledger_.count(footprints_[slot.footprint].group, Count::Evicted);
   for (KeyObserver* observer : observers_) observer->on_remove(key, cause);
-  Database& database = *databases_[key.db()];
-  database.store_for(slot.deadline).erase(key);
+  const std::uint16_t db = key.db();
+  Database& database = *databases_[db];
+  database.stores_of(slot.key).store_for(slot.deadline).erase(key);
   book(database, slot, -1, -1, slot.has_ttl() ? -1 : 0);
-  return thread_.costs().remove;
+  step_rehash(db, cause == Cause::Active ? &RehashRules::removal_by_cycle : &RehashRules::removal);
+
+  const Footprint& item = footprints_[slot.footprint];
+  if (item.parts == 1) return thread_.costs().remove;
+  const Time freeing = time_to_free(item);
+  // A command's own time is service time, but it did not ask for this.
+  if (cause == Cause::Lazy) thread_.work(freeing);
+  return thread_.costs().remove + freeing;
+}
+
+/// A value is freed in one piece, however large, unless it is worth handing to the background thread.
+Time Keyspace::time_to_free(const Footprint& item) const {
+  constexpr std::int64_t kMostPartsFreedAtOnce = 64;
+  if (options_.frees_lazily && item.parts > kMostPartsFreedAtOnce) return 0;
+  // A set's element is one string, where the others' are a pair.
+  return item.parts * thread_.costs().free_element / (item.type == ValueType::Set ? 2 : 1);
 }
 
 void Keyspace::flush(std::uint16_t db) {
   if (!databases_[db]) return;
   Database& database = *databases_[db];
   std::vector<Key> keys;
-  for (const KeyStore* store : {&database.expiring, &database.lasting}) {
-    for_each_in(*store, [&](KeyRef key) { keys.push_back(key->key); });
+  for (const auto store : {&Stores::expiring, &Stores::lasting}) {
+    for_each_in(database, store, [&](KeyRef key) { keys.push_back(key->key); });
   }
   for (const Key key : keys) remove(find(db, key), Cause::Command);
-  ledger_.add_overhead(database.update_tables([](Tables& tables) { return tables.clear(); }));
+  update_tables(database, [](Tables& tables) { return tables.clear(); });
 }
 
-void Keyspace::tick_tables() {
+void Keyspace::take_rehash_steps(std::uint16_t db, RehashRules::Steps RehashRules::* command) {
+  if (databases_[db]) update_tables(*databases_[db], [&](Tables& tables) { return tables.rehash(command); });
+}
+
+Time Keyspace::tick_tables(Time period) {
   for (const std::uint16_t db : used_) {
-    ledger_.add_overhead(
-        databases_[db]->update_tables([&](Tables& tables) { return tables.tick(headroom()); }));
+    update_tables(*databases_[db], [&](Tables& tables) { return tables.tick(headroom()); });
   }
+  if (!std::exchange(rehashing_, false)) return 0;
+  const RehashRules& rules = options_.own_layout.tables.rehash;
+  const Time budget =
+      rules.tick_share > 0 ? from_seconds(rules.tick_share * to_seconds(period)) : rules.tick_budget;
+  Time left = budget;
+  for (const std::uint16_t db : used_) {
+    Database& database = *databases_[db];
+    Time left_for_counted = left;  // Tables that are only counted take none of the server's time.
+    update_tables(database, [&](Tables& tables) {
+      return tables.rehash_for(&tables == &database.tables() ? left : left_for_counted, thread_.costs());
+    });
+    rehashing_ = rehashing_ || database.rehashing();
+  }
+  return budget - left;
 }
 
 void Keyspace::end_stale(KeyRef key, Time until, Count fate) {

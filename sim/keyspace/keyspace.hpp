@@ -16,6 +16,7 @@ namespace ttlsim {
 /// Why a key leaves memory.
 enum class Cause : std::uint8_t {
   Lazy,        ///< A command found it expired.
+  Scanned,     ///< Lazy, and the command was a sweeper's SCAN.
   Active,      ///< Background work did.
   AtDeadline,  ///< Active, and booked as if at the deadline itself.
   Evicted,
@@ -63,6 +64,8 @@ struct KeyspaceOptions {
   Layout own_layout;
   Layout counted_layout;
   std::size_t databases = 1;
+  std::size_t cluster_slots = 0;  ///< How many slots the keys fall into; 0 on a lone server.
+  bool frees_lazily = false;
   std::int64_t index_bytes_per_ttl_key = 0;
   std::int64_t memory_limit = kNever;  ///< On used bytes; tables do not grow past it if they can wait.
   bool tagged = false;
@@ -76,13 +79,16 @@ class Keyspace {
   void observe(KeyObserver& observer) { observers_.push_back(&observer); }
   void use_deadlines(const OwnDeadlines& deadlines) { own_deadlines_ = &deadlines; }
 
+  std::size_t cluster_slots() const { return options_.cluster_slots; }
   std::size_t databases() const { return databases_.size(); }
   /// Null until the database is first written to.
   const Database* database(std::size_t db) const { return databases_[db].get(); }
   /// The numbers of those that have been written to, ascending.
   const std::vector<std::uint16_t>& used_databases() const { return used_; }
   std::int64_t ttl_keys() const { return ttl_keys_; }
-  std::int64_t ttl_keys(std::size_t db) const { return databases_[db] ? databases_[db]->expiring.size() : 0; }
+  std::int64_t ttl_keys(std::size_t db) const {
+    return databases_[db] ? databases_[db]->tables()[Table::Ttl].keys() : 0;
+  }
   /// The database must have been written to.
   TableSet tables(std::size_t db, Table table) const { return {*databases_[db], table}; }
   std::int64_t headroom() const { return options_.memory_limit - ledger_.used_bytes(); }
@@ -100,15 +106,11 @@ class Keyspace {
 
   [[gnu::always_inline]] KeyRef find(std::uint16_t db, Key key) const {
     const Database* in = database(db);
-    if (in == nullptr) return {};
-    const KeyRef found = in->expiring.find(key);
-    return in->lasting.size() == 0 || found ? found : in->lasting.find(key);
+    return in == nullptr ? KeyRef{} : in->stores_of(key).find(key);
   }
   [[gnu::always_inline]] void prefetch(std::uint16_t db, Key key) const {
     const Database* in = database(db);
-    if (in == nullptr) return;
-    in->expiring.prefetch(key);
-    if (in->lasting.size() > 0) in->lasting.prefetch(key);
+    if (in != nullptr) in->stores_of(key).prefetch(key);
   }
 
   /// Starts to fetch the slots of the `later` requests, and a design's own records for the `next`, whose
@@ -121,20 +123,22 @@ class Keyspace {
   /// Calls `visit(key)` on each key that has a TTL. It must not change the keyspace.
   template <typename Visit>
   void for_each_expiring(Visit visit) const {
-    for (const std::uint16_t db : used_) for_each_in(database(db)->expiring, visit);
+    for (const std::uint16_t db : used_) for_each_in(*database(db), &Stores::expiring, visit);
   }
 
   template <typename Visit>
   void for_each(Visit visit) const {
     for_each_expiring(visit);
-    for (const std::uint16_t db : used_) for_each_in(database(db)->lasting, visit);
+    for (const std::uint16_t db : used_) for_each_in(*database(db), &Stores::lasting, visit);
   }
 
   void insert(std::uint16_t db, Slot slot);
   void hit(KeyRef key) {
+    step_rehash(key.db(), &RehashRules::read);
     for (KeyObserver* observer : observers_) observer->on_hit(key);
   }
   void miss(const Request& read, bool met_expired_key) {
+    step_rehash(read.db, &RehashRules::read);
     for (KeyObserver* observer : observers_) observer->on_miss(read, met_expired_key);
   }
   void update(KeyRef key, Slot after, bool new_value);
@@ -157,20 +161,31 @@ class Keyspace {
     return removed;
   }
   void flush(std::uint16_t db);
-  /// Lets tables shrink, as a server does at each tick.
-  void tick_tables();
+  /// Resizes tables and rehashes them, as a server does at each tick. Returns the CPU time that it took.
+  Time tick_tables(Time period);
   /// Books the keys that are still stale as the run ends.
   void close_books();
 
  private:
   template <typename Visit>
-  static void for_each_in(const KeyStore& store, Visit visit) {
-    store.for_each(0, kNoKey, [&](KeyRef key) {
-      visit(key);
-      return true;
-    });
+  static void for_each_in(const Database& database, KeyStore Stores::* store, Visit visit) {
+    for (std::size_t slot = 0; slot < database.slots(); ++slot) {
+      (database.stores(slot).*store).for_each(0, kNoKey, [&](KeyRef key) {
+        visit(key);
+        return true;
+      });
+    }
   }
 
+  /// Each command helps a resize along.
+  void step_rehash(std::uint16_t db, RehashRules::Steps RehashRules::* command) {
+    if (rehashing_) [[unlikely]]
+      take_rehash_steps(db, command);
+  }
+  void take_rehash_steps(std::uint16_t db, RehashRules::Steps RehashRules::* command);
+  template <typename Step>
+  void update_tables(Database& database, Step step);
+  Time time_to_free(const Footprint& item) const;
   [[gnu::cold]] void create_database(std::uint16_t db);
   void book(Database& database, const Slot& slot, int sign, int table_keys, int table_ttl_keys);
   void book_early_expiry(KeyRef key);
@@ -185,6 +200,7 @@ class Keyspace {
   std::vector<std::unique_ptr<Database>> databases_;
   std::vector<std::uint16_t> used_;
   std::int64_t ttl_keys_ = 0;
+  bool rehashing_ = false;  ///< Some table may be. The next tick finds out.
   std::vector<KeyObserver*> observers_;
   const OwnDeadlines* own_deadlines_ = nullptr;
   std::vector<std::pair<std::uint16_t, Key>> doomed_;

@@ -41,6 +41,13 @@ Bytes embedded_value(const Item& item, const Allocator& allocate) {
   return embedded_key(item, allocate);
 }
 
+/// What a cluster node spends on a key so as to find it by its slot.
+Bytes slot_index_bytes(SlotIndex index, const Item& item, const Allocator& allocate) {
+  // A node for the name, a leaf, and the key's share of a branch.
+  if (index == SlotIndex::RadixTree) return allocate(12 + item.key_size) + 8 + 16;
+  return index == SlotIndex::LinkedKeys ? allocate(40) - allocate(24) : 0;
+}
+
 /// memcached: the smallest chunk that fits, or a chain of the largest.
 Bytes slab_chunk(const Item& item, const Allocator& allocator) {
   const Bytes size = 59 + item.key_size + item.value.length;
@@ -83,12 +90,14 @@ struct NamedLayout {
   ItemFormula item_bytes;
   TableRules tables;
   ValueRules values = {};
+  SlotIndex slot_index = SlotIndex::OwnTables;
 };
 
 std::vector<NamedLayout> all_layouts() {
   std::vector<NamedLayout> layouts;
   for (const Release& release : all_releases())
-    layouts.push_back({release.name, formula_of(release.key_storage), release.tables, release.values});
+    layouts.push_back(
+        {release.name, formula_of(release.key_storage), release.tables, release.values, release.slot_index});
   layouts.push_back({"memcached", slab_chunk, kMemcachedTable});
   layouts.push_back({"timer-wheel", java_objects, kJavaTable});
   layouts.push_back({"segcache", segment_item, kNoTable});
@@ -104,7 +113,11 @@ Layout make_layout(const std::string& name, const Settings& settings, bool stamp
   const bool coarse = settings.value_or(setting::kAllocator, "") == "jemalloc-16";
   const Allocator allocator{{coarse ? 16 : 8},
                             slab_chunk_sizes(settings.value_or(setting::kGrowthFactor, 1.25))};
-  return {[formula = layout.item_bytes, allocator](const Item& item) { return formula(item, allocator); },
+  const SlotIndex index =
+      settings.value_or(setting::kClusterSlots, 0) > 0 ? layout.slot_index : SlotIndex::OwnTables;
+  return {[formula = layout.item_bytes, allocator, index](const Item& item) {
+            return formula(item, allocator) + slot_index_bytes(index, item, allocator);
+          },
           layout.tables,
           {layout.values, allocator, EncodingLimits::from(settings), !stamps_values}};
 }

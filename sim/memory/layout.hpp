@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/cluster_slot.hpp"
 #include "core/setting.hpp"
 #include "memory/table_shape.hpp"
 #include "memory/value_sizes.hpp"
@@ -36,11 +37,14 @@ inline constexpr Setting<Kind::Choice> kAllocator{
     0,           0,          [] { return std::vector<std::string>{"jemalloc", "jemalloc-16"}; }};
 inline constexpr Setting<Kind::Number> kGrowthFactor{"growth_factor", "1.25",
                                                      "The ratio between chunk sizes (-f)", 1.01, 10};
+inline constexpr Setting<Kind::Integer> kClusterSlots{
+    "cluster_slots", "0", "The slots that the server owns as a cluster node; 0 for a lone server", 0,
+    ttlsim::kClusterSlots};
 
 }  // namespace setting
 
-/// Reads `allocator`, `growth_factor` and the encoding limits from the settings, where they are present.
-/// A server that keeps an LRU or LFU stamp in each value cannot share its small integers.
+/// Reads `allocator`, `growth_factor`, `cluster_slots` and the encoding limits from the settings, where they
+/// are present. A server that keeps an LRU or LFU stamp in each value cannot share its small integers.
 Layout make_layout(const std::string& name, const Settings& settings, bool stamps_values = false);
 
 /// memcached's chunk sizes, ascending.

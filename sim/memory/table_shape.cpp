@@ -5,77 +5,108 @@
 #include <cmath>
 #include <utility>
 
+#include "memory/occupancy.hpp"
+
 namespace ttlsim {
-namespace {
-
-/// Mean overflow lines of a wide bucket that holds a Poisson number of keys.
-double overflow_lines(double load) {
-  double lines = 0;
-  double chance = std::exp(-load);
-  for (int keys = 1; keys < 4 * load + 30; ++keys) {
-    chance *= load / keys;
-    if (keys > 7) lines += chance * std::ceil((keys - 7) / 6.0);
-  }
-  return lines;
-}
-
-/// Expected bytes per bucket that go to chains.
-double chain_bytes(TableRules::Storage storage, double load) {
-  switch (storage) {
-    case TableRules::Storage::InlineHead:
-      return 16 * (load + std::expm1(-load));
-    case TableRules::Storage::Wide:
-      return 64 * overflow_lines(load);
-    case TableRules::Storage::Pointers:
-      break;
-  }
-  return 0;
-}
-
-}  // namespace
 
 int TableShape::bits() const {
   return std::countr_zero(static_cast<std::uint64_t>(std::max<std::int64_t>(buckets_, 1)));
 }
 
 std::int64_t TableShape::clear() {
-  keys_ = buckets_ = 0;
-  return recount();
+  const std::int64_t freed = bytes_;
+  *this = TableShape{*rules_};
+  return -freed;
 }
 
-std::int64_t TableShape::fitting_buckets() const {
-  const auto needed = static_cast<std::uint64_t>(std::ceil(static_cast<double>(keys_) / rules_.resized_load));
-  return std::max(rules_.first_buckets, static_cast<std::int64_t>(std::bit_ceil(needed)));
+std::int64_t TableShape::fitting_buckets(std::int64_t keys) const {
+  const auto needed = static_cast<std::uint64_t>(std::ceil(static_cast<double>(keys) / rules_->resized_load));
+  return std::max(rules_->first_buckets, static_cast<std::int64_t>(std::bit_ceil(needed)));
 }
 
 std::int64_t TableShape::review(bool added, std::int64_t headroom) {
-  if (added && keys_ > grow_above_) {
-    const bool may_wait = static_cast<double>(keys_ - 1) < rules_.forced_load * static_cast<double>(buckets_);
-    if (!may_wait || fitting_buckets() * rules_.bucket_bytes <= headroom) buckets_ = fitting_buckets();
-  }
-  return !added && rules_.shrinks_on_delete && keys_ < shrink_below_ ? shrink(headroom) : recount();
+  if (added && keys_ > grow_above_) return grow(keys_, headroom);
+  return !added && rules_->shrinks_on_delete && keys_ < shrink_below_ ? shrink(headroom) : recount();
+}
+
+std::int64_t TableShape::grow_if_full(std::int64_t headroom) {
+  // A chained table of the first size is passed over.
+  const bool looked_at = rules_->storage == TableRules::Storage::Wide || buckets_ > rules_->first_buckets;
+  return looked_at && keys_ > 0 && keys_ >= grow_above_ ? grow(keys_ + 1, headroom) : 0;
+}
+
+std::int64_t TableShape::grow(std::int64_t for_keys, std::int64_t headroom) {
+  const std::int64_t buckets = fitting_buckets(for_keys);
+  const bool may_wait =
+      static_cast<double>(for_keys - 1) < rules_->forced_load * static_cast<double>(buckets_);
+  if (!may_wait || buckets * rules_->bucket_bytes <= headroom) resize(buckets);
+  return recount();
 }
 
 std::int64_t TableShape::shrink(std::int64_t headroom) {
-  if (!rules_.withholds_shrink || fitting_buckets() * rules_.bucket_bytes <= headroom)
-    buckets_ = fitting_buckets();
+  const std::int64_t buckets = fitting_buckets(keys_);
+  if (!rules_->withholds_shrink || buckets * rules_->bucket_bytes <= headroom) resize(buckets);
   return recount();
+}
+
+void TableShape::resize(std::int64_t buckets) {
+  constexpr double kEmptyBucketsPerStep = 10;
+  if (rehashing() || buckets == buckets_) return;
+  const auto keys = static_cast<double>(keys_);
+  const auto old = static_cast<double>(buckets_);
+  if (rules_->rehash.gradual && keys_ > 0 && buckets_ > 0) {
+    // A step moves the next bucket that is not empty, or gives up. A wide table's steps pass over none.
+    const double filled = filled_share(keys, old);
+    const double steps = rules_->storage == TableRules::Storage::Wide
+                             ? old
+                             : old * filled / (1 - std::pow(1 - filled, kEmptyBucketsPerStep));
+    old_buckets_ = buckets_;
+    steps_left_ = std::llround(std::ceil(steps));
+    keys_per_step_ = keys / steps;
+  }
+  buckets_ = buckets;
+  chained_keys_ = collided_keys(keys, static_cast<double>(buckets));
+  counted_keys_ = keys_;
+  granted_changes_ = quiet_changes_;
+}
+
+std::int64_t TableShape::rehash(std::int64_t steps) {
+  if (!rehashing()) return 0;
+  steps_left_ -= steps;
+  if (steps_left_ > 0 && keys_ > 0) return 0;
+  old_buckets_ = steps_left_ = 0;
+  return recount();
+}
+
+/// A key gets an entry if its bucket is taken when it comes, and keeps it when its neighbours go. So a table
+/// under turnover has more entries than a fresh one of as many keys.
+void TableShape::follow_chains() {
+  const auto changes = static_cast<double>(granted_changes_ - quiet_changes_);
+  const auto growth = static_cast<double>(keys_ - counted_keys_);
+  const auto before = static_cast<double>(counted_keys_);
+  if (before > 0) chained_keys_ *= std::max(1 - (changes - growth) / 2 / before, 0.0);
+  chained_keys_ += (changes + growth) / 2 * filled_share(before, static_cast<double>(buckets_));
 }
 
 std::int64_t TableShape::recount() {
   const auto buckets = static_cast<double>(buckets_);
-  grow_above_ = static_cast<std::int64_t>(rules_.grow_load * buckets);
-  shrink_below_ = buckets_ > rules_.first_buckets ? std::llround(std::ceil(rules_.shrink_load * buckets)) : 0;
-  quiet_up_to_ = grow_above_;
-  quiet_down_to_ = rules_.shrinks_on_delete ? shrink_below_ : 0;
+  grow_above_ = static_cast<std::int64_t>(rules_->grow_load * buckets);
+  shrink_below_ =
+      buckets_ > rules_->first_buckets ? std::llround(std::ceil(rules_->shrink_load * buckets)) : 0;
+  std::int64_t quiet = grow_above_ - keys_;
+  if (rules_->shrinks_on_delete) quiet = std::min(quiet, keys_ - shrink_below_);
 
-  std::int64_t bytes = buckets_ * rules_.bucket_bytes;
-  if (rules_.storage != TableRules::Storage::Pointers && buckets_ > 0) {
-    bytes += std::llround(buckets * chain_bytes(rules_.storage, static_cast<double>(keys_) / buckets));
+  std::int64_t bytes = (buckets_ + old_buckets_) * rules_->bucket_bytes;
+  if (rules_->storage != TableRules::Storage::Pointers && buckets_ > 0) {
+    const bool wide = rules_->storage == TableRules::Storage::Wide;
+    if (!wide) follow_chains();
+    bytes += std::llround(wide ? 64 * buckets * mean_overflow_lines(static_cast<double>(keys_), buckets)
+                               : 16 * chained_keys_);
     // Chains follow the load smoothly, so it is enough to look again after a change of 0.1%.
-    quiet_up_to_ = std::min(quiet_up_to_, keys_ + keys_ / 1024);
-    quiet_down_to_ = std::max(quiet_down_to_, keys_ - keys_ / 1024);
+    quiet = std::min(quiet, keys_ / 1024);
   }
+  quiet_changes_ = granted_changes_ = std::max<std::int64_t>(quiet, 0);
+  counted_keys_ = keys_;
   return bytes - std::exchange(bytes_, bytes);
 }
 

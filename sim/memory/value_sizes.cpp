@@ -5,6 +5,8 @@
 #include <bit>
 #include <cmath>
 
+#include "memory/occupancy.hpp"
+
 namespace ttlsim {
 namespace {
 
@@ -13,18 +15,6 @@ constexpr std::int64_t kStreamNodeEntries = 100;
 constexpr Bytes kEmptyStreamNode = 15;
 
 double real(std::int64_t number) { return static_cast<double>(number); }
-
-/// The mean number of a wide bucket's overflow lines, when each element picks one of `buckets`.
-double mean_overflow_lines(double elements, double buckets) {
-  if (buckets == 1) return 0;
-  double lines = 0;
-  double chance = std::pow(1 - 1 / buckets, elements);
-  for (int held = 1; held <= std::min(elements, 32.0); ++held) {
-    chance *= (elements - held + 1) / (held * (buckets - 1));
-    if (held > 7) lines += chance * std::ceil((held - 7) / 6.0);
-  }
-  return lines;
-}
 
 /// The mean size of a skiplist node. Each level takes 16 bytes, and a quarter of the nodes have one more.
 double mean_skiplist_node(Bytes without_levels, Jemalloc allocate) {
@@ -179,8 +169,7 @@ double ValueSizes::table_bytes(ValueType type, const Elements& elements) const {
   }
   const auto buckets = static_cast<double>(std::bit_ceil(std::max<std::uint64_t>(sized_for, 4)));
   if (entries == Entries::Each) return fixed + 8 * buckets + count * real(allocate_(24));
-  const double filled_buckets = buckets * (1 - std::pow(1 - 1 / buckets, count));
-  return fixed + 8 * buckets + 16 * (count - filled_buckets);
+  return fixed + 8 * buckets + 16 * collided_keys(count, buckets);
 }
 
 std::int64_t ValueSizes::elements_per_node(ValueType type, const Elements& elements) const {

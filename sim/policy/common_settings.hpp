@@ -28,6 +28,12 @@ inline constexpr Setting<Kind::Share> kTimeBudget{"time_budget", "0.25",
                                                   "The share of a tick that one cycle may take", 0, 1};
 inline constexpr Setting<Kind::Duration> kTickDelay{"tick_delay", "600us",
                                                     "How late the machine wakes the server for a tick", 0, 1};
+inline constexpr Setting<Kind::Integer> kClients{
+    "clients", "0", "Connected clients, which dynamic_hz answers to", 0, 10'000'000};
+inline constexpr Setting<Kind::Flag> kDynamicHz{
+    "dynamic_hz", "true", "hz doubles until a tick has at most 200 clients to look after"};
+inline constexpr Setting<Kind::Flag> kLazyfreeLazyExpire{
+    "lazyfree_lazy_expire", "false", "Another thread frees an expired value of more than 64 parts"};
 inline constexpr Setting<Kind::Flag> kLazy{"lazy", "true", "A command that meets an expired key removes it"};
 inline constexpr Setting<Kind::Flag> kActive{"active", "true", "Background work looks for expired keys"};
 inline constexpr Setting<Kind::Integer> kDatabases{
@@ -45,10 +51,12 @@ inline constexpr Setting<Kind::Integer> kLfuLogFactor{"lfu_log_factor", "10",
 inline constexpr Setting<Kind::Integer> kLfuDecayTime{
     "lfu_decay_time", "1", "Idle minutes that take 1 off an LFU counter; 0 for never", 0, 1'000'000};
 
-inline constexpr Setting<Kind::Number> kScanRate{
-    "scan_rate", "0", "SCAN calls a second that a client makes on database 0", 0, 100'000};
+inline constexpr Setting<Kind::Number> kScanRate{"scan_rate", "0", "SCAN calls a second that a client makes",
+                                                 0, 100'000};
 inline constexpr Setting<Kind::Integer> kScanCount{"scan_count", "10", "COUNT in each of those calls", 1,
                                                    1'000'000};
+inline constexpr Setting<Kind::Integer> kScanDb{"scan_db", "0", "The database that it scans", 0,
+                                                kMostDatabases - 1};
 inline constexpr Cost kScanCallCost{"scan_call_cost", "60us",
                                     "The server's CPU time for one SCAN call, keys apart", 0, 1};
 inline constexpr Cost kScanKeyCost{"scan_key_cost", "850ns", "Its CPU time to check and return one key", 0,
@@ -62,7 +70,10 @@ Fields scan_settings();
 /// What every model of a Redis-like server has: layout, databases and eviction.
 Fields server_settings(std::string_view default_layout);
 
-/// A design without numbered databases has one.
+/// `hz`, as dynamic_hz raises it for many clients.
+double hz_in_force(const Settings& settings);
+
+/// A cluster node has one, and so has a design without numbered databases.
 std::size_t databases_of(const Settings& settings);
 
 }  // namespace ttlsim

@@ -60,12 +60,14 @@ struct Model {
   std::string own_layout = {};
   /// Why keys outstay their deadline, for a design that has no cycle whose counters could say.
   std::string cause_of_lag = {};
+  std::string caveat = {};  ///< What whoever chooses it should be told.
   Precision precision = {};
   std::int64_t index_bytes_per_ttl_key = 0;  ///< What its own structures add to the server's memory.
   std::int64_t simulator_bytes_per_key = 0;  ///< What they add to ours, for the memory estimate.
   bool expires_unread_keys = true;
   bool uses_tags = false;
   bool ticks_tables = false;  ///< It calls Keyspace::tick_tables. Otherwise tables shrink as keys go.
+  bool rehashes = false;      ///< Its ticks move keys to a resized table. Otherwise a resize is instant.
   bool stores_past_deadlines = false;  ///< SET with a past date stores a stale key.
 };
 

@@ -5,6 +5,7 @@ namespace ttlsim {
 ScanSweeper::ScanSweeper(const Context& context, Policy& policy)
     : run_{context},
       policy_{policy},
+      db_{static_cast<std::size_t>(context.settings[setting::kScanDb])},
       rate_{context.settings[setting::kScanRate]},
       count_{context.settings[setting::kScanCount]},
       call_cost_{context.settings[setting::kScanCallCost]},
@@ -22,15 +23,15 @@ void ScanSweeper::scan() {
   constexpr std::int64_t kStepsPerKey = 10;
   if (run_.thread.postpones(timer_)) return;
   Time cpu = call_cost_;
-  if (run_.keys.database(0) != nullptr && run_.keys.tables(0, Table::Main).keys() > 0) {
+  if (run_.keys.database(db_) != nullptr && run_.keys.tables(db_, Table::Main).keys() > 0) {
     const std::int64_t steps =
-        run_.keys.tables(0, Table::Main).scan(cursor_, count_, kStepsPerKey * count_, found_);
+        run_.keys.tables(db_, Table::Main).scan(cursor_, count_, kStepsPerKey * count_, found_);
     cpu += steps * run_.thread.costs().bucket + std::ssize(found_) * key_cost_;
     const bool lazy = policy_.removes_on_access();
-    cpu +=
-        run_.keys
-            .remove_where(found_, Cause::Lazy, [&](KeyRef key) { return lazy && run_.keys.is_expired(key); })
-            .cpu;
+    cpu += run_.keys
+               .remove_where(found_, Cause::Scanned,
+                             [&](KeyRef key) { return lazy && run_.keys.is_expired(key); })
+               .cpu;
   } else {
     cursor_ = {};
   }

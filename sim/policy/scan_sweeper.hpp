@@ -5,7 +5,7 @@
 
 namespace ttlsim {
 
-/// A client that calls SCAN on database 0 at a steady pace, for ever. SCAN checks the deadline of each
+/// A client that calls SCAN on one database at a steady pace, for ever. SCAN checks the deadline of each
 /// key that it returns, so it removes stale keys as any other command would.
 class ScanSweeper {
  public:
@@ -17,6 +17,7 @@ class ScanSweeper {
 
   Context run_;
   Policy& policy_;
+  std::size_t db_;
   double rate_;
   std::int64_t count_;
   Time call_cost_;

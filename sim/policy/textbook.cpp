@@ -47,7 +47,7 @@ class RandomSampling final : public Policy {
     }
     run_.ledger.add_cycle(cycle);
     run_.thread.work(cycle.cpu);
-    run_.keys.tick_tables();
+    run_.keys.tick_tables(from_seconds(1 / hz_));
     schedule_next_tick();
   }
 

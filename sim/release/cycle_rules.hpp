@@ -14,10 +14,13 @@ struct CycleRules {
 
   Walk walk = Walk::RandomDraws;
   bool has_effort = false;
+  bool hz_follows_clients = true;
+  int tolerated_percent = 25;
   std::int64_t steps_per_key = 20;  ///< A batch gives up after this many buckets per key wanted.
   bool stops_at_wrap = false;
   bool empty_databases_take_turns = true;
-  bool removes_at_deadline = false;  ///< Rather than in the millisecond after it.
+  bool removes_at_deadline = false;          ///< Rather than in the millisecond after it.
+  bool estimate_starts_fast_cycles = false;  ///< Otherwise only a time-out does.
 };
 
 }  // namespace ttlsim

@@ -19,6 +19,13 @@ enum class KeyStorage : std::uint8_t {
   EmbeddedValue,    ///< Likewise, and a value of up to two cache lines overlays the value pointer.
 };
 
+/// How a cluster node finds the keys of a slot.
+enum class SlotIndex : std::uint8_t {
+  RadixTree,   ///< Of each slot and name.
+  LinkedKeys,  ///< Two more pointers in each key's entry.
+  OwnTables,   ///< See TableRules::per_slot.
+};
+
 /// Major and minor.
 using Version = std::pair<int, int>;
 
@@ -30,11 +37,15 @@ struct Release {
   std::optional<Version> first_redis;
   std::optional<Version> first_valkey;
 
+  bool measured = true;  ///< Held against a real server.
+
+  SlotIndex slot_index = SlotIndex::RadixTree;
   KeyStorage key_storage = KeyStorage::SeparateObjects;
   ValueRules values;
   TableRules tables;
   CycleRules cycle;
   bool stores_past_deadlines = false;  ///< SET with a past date stores a stale key.
+  bool frees_lazily = false;           ///< The default of lazyfree_lazy_expire.
   Costs costs;
 };
 
@@ -42,7 +53,7 @@ struct Release {
 const std::vector<Release>& all_releases();
 
 /// The release that stands for a version as people type it: "redis", "redis-7" or "valkey 8.0.1", in lower
-/// case. A part that is left out means the newest. Null if there is none.
+/// case. A part that is left out means the newest that was measured. Null if there is none.
 const Release* release_for(std::string_view version);
 
 }  // namespace ttlsim

@@ -26,13 +26,15 @@ void add_redis(History& history) {
     Release& it = history.add("redis-5.0", "Redis 2.8 to 5.0: random buckets, 20 keys a batch");
     it.first_redis = {2, 8};
     it.tables.shrink_load = 0.1;
-    it.costs = {.cycle = 10'000, .bucket = 20, .examine = 100, .remove = 2050};
+    it.costs = {
+        .cycle = 10'000, .bucket = 20, .examine = 100, .remove = 2050, .free_element = 400, .rehash = 200};
   }
   {
     Release& it = history.add("redis-6.2", "Redis 6: a cursor over buckets in index order", "redis-5.0");
     it.first_redis = {6, 0};
     it.cycle.walk = CycleRules::Walk::IndexOrder;
     it.cycle.has_effort = true;
+    it.cycle.tolerated_percent = 10;
     it.tables.forced_load = 1.618;
     it.stores_past_deadlines = true;
     it.costs.remove = 1750;
@@ -46,8 +48,11 @@ void add_redis(History& history) {
     it.values.list_node = 40;
     it.values.stream_header = 152;
     it.tables.samples_whole_buckets = true;
+    it.tables.rehash.write = {4, 2};
+    it.slot_index = SlotIndex::LinkedKeys;
     it.costs.cycle = 14'000;
     it.costs.remove = 970;
+    it.costs.free_element = 350;
   }
   {
     Release& it =
@@ -56,6 +61,9 @@ void add_redis(History& history) {
     it.values.packs_sets_and_lists = true;
     it.values.set_entries = ValueRules::Entries::Collided;
     it.cycle.walk = CycleRules::Walk::PositionOrder;
+    it.tables.rehash.read = {1, 1};
+    it.tables.rehash.write = {3, 1};
+    it.tables.rehash.removal_by_cycle = {1, 0};  // A scan step holds its own table still.
     it.costs.cycle = 26'000;
     it.costs.remove = 1420;
   }
@@ -69,6 +77,11 @@ void add_redis(History& history) {
     it.tables.shrink_load = 0.125 + 1e-12;  // It shrinks at a load of exactly 1/8 too.
     it.tables.shrinks_on_delete = true;
     it.tables.withholds_shrink = true;
+    it.tables.rehash.tick_budget = kMillisecond;
+    it.tables.rehash.one_table_a_tick = false;
+    it.slot_index = SlotIndex::OwnTables;
+    it.tables.per_slot = true;
+    it.tables.slot_main_header = it.tables.slot_ttl_header = 64;
     it.costs.cycle = 35'000;
     it.costs.remove = 1780;
   }
@@ -84,9 +97,20 @@ void add_redis(History& history) {
     it.values.list_header = 48;
     it.values.stream_header = 240;
     it.tables.storage = TableRules::Storage::InlineHead;
+    it.tables.slot_main_header = 96;
+    it.tables.rehash.read = {1, 0};
+    it.tables.rehash.write = {1, 1};
     it.cycle.removes_at_deadline = true;
     it.stores_past_deadlines = false;
     it.costs.remove = 1240;
+    it.costs.free_element = 190;
+  }
+  {
+    Release& it =
+        history.add("redis-8.10", "Redis 8.10, unmeasured: a stale estimate starts fast cycles", "redis-8.8");
+    it.first_redis = {8, 10};
+    it.measured = false;
+    it.cycle.estimate_starts_fast_cycles = true;
   }
 }
 
@@ -111,10 +135,16 @@ void add_valkey(History& history) {
     it.tables.shrink_load = 0.13 * 7;
     it.tables.forced_load = 5 * 7;
     it.tables.withholds_shrink = false;
+    it.tables.slot_main_header = it.tables.slot_ttl_header = 96;
+    it.tables.rehash.read = {1, 0};
+    it.tables.rehash.tick_share = 0.01;
     it.cycle.steps_per_key = 10;
+    it.cycle.hz_follows_clients = false;
+    it.frees_lazily = true;
     it.stores_past_deadlines = false;
     it.costs.cycle = 18'000;
     it.costs.remove = 900;
+    it.costs.free_element = 140;
   }
 }
 

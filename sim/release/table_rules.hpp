@@ -2,7 +2,29 @@
 
 #include <cstdint>
 
+#include "core/time.hpp"
+
 namespace ttlsim {
+
+/// How one release empties a resized table's old array: a few steps with each command, and more at each tick.
+struct RehashRules {
+  struct Steps {
+    std::int64_t main = 0;
+    std::int64_t ttl = 0;
+    bool operator==(const Steps&) const = default;
+  };
+
+  bool gradual = false;  ///< Otherwise a resize is instant. Only a model that has ticks sets it.
+  Steps read = {2, 1};
+  Steps write = {4, 3};
+  Steps removal = {1, 1};
+  Steps removal_by_cycle = {1, 1};
+  Time tick_budget = 1500 * kMicrosecond;  ///< Until a millisecond clock has moved by more than 1.
+  double tick_share = 0;                   ///< Of the tick's period, in place of that budget.
+  bool one_table_a_tick = true;
+
+  bool operator==(const RehashRules&) const = default;
+};
 
 /// How one release's hash tables grow, shrink and take memory.
 struct TableRules {
@@ -24,6 +46,12 @@ struct TableRules {
   /// An eviction sample thins its last bucket at random, not from the end.
   bool samples_whole_buckets = false;
   bool has_ttl_table = true;
+  RehashRules rehash = {};
+
+  bool per_slot = false;  ///< A cluster node keeps a pair of tables for each slot.
+  // What each of those takes besides its buckets.
+  std::int64_t slot_main_header = 0;
+  std::int64_t slot_ttl_header = 0;
 
   bool operator==(const TableRules&) const = default;
 };

@@ -15,7 +15,10 @@ const Release* release_for(std::string_view version) {
   const Release* newest = nullptr;
   for (const Release& release : all_releases()) {
     const std::optional<Version> first = parts.str(1) == "redis" ? release.first_redis : release.first_valkey;
-    if (first && *first <= wanted) newest = &release;
+    if (!first || wanted < *first) continue;
+    // An unmeasured model is given only to a version that cannot be an earlier one.
+    const Version earliest{parse<int>(parts.str(2)).value_or(0), parse<int>(parts.str(3)).value_or(0)};
+    if (release.measured || *first <= earliest) newest = &release;
   }
   return newest;
 }

@@ -33,6 +33,7 @@ void EventLog::on_update(KeyRef key, const Slot& /*before*/, bool new_value) {
 void EventLog::on_remove(KeyRef key, Cause cause) {
   switch (cause) {
     case Cause::Lazy:
+    case Cause::Scanned:
       return write(key, "expired_lazy");
     case Cause::Active:
       return write(key, "expired_active");

@@ -189,6 +189,8 @@ std::vector<Form> workload_forms() {
         structure("preload", {"key_count", "steady"}, R"(a whole number of keys, or "steady")", "0"),
         moment("start", "When the group's requests begin", "0"),
         moment("stop", "When they end"),
+        {"hash_tags", Kind::Integer, "", "The keys share this many hash tags, each in a slot of its own", 1,
+         kClusterSlots},
         {"db", Kind::Integer, "0", "The database number", 0, kMostDatabases - 1}}},
       {"key_count", Type::Scalar, {{"", Kind::Integer, "", "", 0, kMostKeys}}},
       {"element_count", Type::Scalar, {{"", Kind::Integer, "", "", 1, most_elements(0)}}},

@@ -93,6 +93,8 @@ PolicyChoice settle(const Listed& policy, const Json& shared, const Json& overri
     refuse("settings.base_memory: {} leaves no room for keys; it must be below maxmemory ({})",
            show_json(spelled_out["base_memory"]), show_json(spelled_out["maxmemory"]));
   }
+  if (std::cmp_greater_equal(choice.settings.value_or(setting::kScanDb, 0), databases_of(choice.settings)))
+    refuse("settings.scan_db: {}: {}", choice.settings[setting::kScanDb], database_advice(choice));
   return choice;
 }
 
@@ -160,6 +162,7 @@ Json read_policies(const Json& document, const Json& overrides, const std::vecto
       scenario.notes.emplace_back(
           fmt::format("{} is modelled by {}", policy.typed_model, policy.model->name));
     }
+    if (!policy.model->caveat.empty()) scenario.notes.push_back(policy.model->caveat);
     spelled_out.push_back({{"policy", policy.model->name}, {"label", policy.name}});
     scenario.policies.push_back(settle(policy, shared, overrides, spelled_out.back()));
   }

@@ -129,6 +129,10 @@ void check_group(const Node& node, const Group& group, const Scenario& scenario)
   if (group.preload_steady) check_steady_preload(node, group);
   for (const PolicyChoice& policy : scenario.policies) {
     if (group.db >= databases_of(policy.settings)) node["db"].reject(database_advice(policy));
+    const std::int64_t slots = policy.settings.value_or(setting::kClusterSlots, 0);
+    if (slots > 0 && group.hash_tags > slots)
+      node["hash_tags"].reject(
+          fmt::format("each tag needs a slot of its own, and cluster_slots is {}", slots));
   }
 }
 
@@ -170,6 +174,7 @@ Group read_group(const Node& node, const std::string& name, Millis epoch) {
   if (!group.preload_steady) group.preload = static_cast<std::uint64_t>(node["preload"].number());
   group.start = node["start"].time();
   if (node.has("stop")) group.stop = node["stop"].time();
+  if (node.has("hash_tags")) group.hash_tags = static_cast<std::uint32_t>(node["hash_tags"].number());
   group.db = static_cast<std::uint16_t>(node["db"].number());
   return group;
 }

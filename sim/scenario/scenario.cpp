@@ -17,6 +17,8 @@ PolicyChoice PolicyChoice::of(const Model& model) {
 }
 
 std::string database_advice(const PolicyChoice& policy) {
+  if (policy.settings.value_or(setting::kClusterSlots, 0) > 0)
+    return fmt::format("{} is a cluster node, which has only database 0", quote(policy.label));
   return policy.settings.has(setting::kDatabases)
              ? fmt::format("{} has {} databases, from 0; raise settings.databases", quote(policy.label),
                            databases_of(policy.settings))
@@ -31,10 +33,14 @@ std::unique_ptr<Source> Scenario::open(std::size_t replicate, std::span<const Po
   const PolicyChoice& smallest = *std::ranges::min_element(
       fed, {}, [](const PolicyChoice& policy) { return databases_of(policy.settings); });
   const std::size_t databases = databases_of(smallest.settings);
+  const bool cluster = std::ranges::any_of(fed, [](const PolicyChoice& policy) {
+    return policy.settings.value_or(setting::kClusterSlots, 0) > 0;
+  });
   if (trace)
-    return trace_source(*trace, {duration, epoch, databases, database_advice(smallest)}, streams, names);
+    return trace_source(*trace, {duration, epoch, databases, database_advice(smallest), cluster}, streams,
+                        names);
   return script_source(script, duration.value_or(0), epoch.value_or(0), databases,
-                       KeyMapper{{}, 0, streams, names});
+                       KeyMapper{{}, 0, streams, names, cluster});
 }
 
 }  // namespace ttlsim

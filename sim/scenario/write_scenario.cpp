@@ -114,6 +114,7 @@ Json group_json(const Group& group) {
   Members members{"group"};
   members.number("db", group.db);
   if (group.keys > 0) members.number("keys", group.keys);
+  if (group.hash_tags > 0) members.number("hash_tags", group.hash_tags);
   members.number("zipf", group.zipf);
   members.part("writes", rate_json(group.writes));
   members.part("reads", rate_json(group.reads));

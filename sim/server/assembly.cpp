@@ -5,7 +5,7 @@
 
 namespace ttlsim {
 
-KeyspaceOptions keyspace_options(const Model& model, const Settings& settings) {
+KeyspaceOptions keyspace_options(const Model& model, const Settings& settings, bool named_keys) {
   KeyspaceOptions options;
   options.counted_layout = make_layout(settings[setting::kLayout], settings, Evictor::uses_tags(settings));
   // A design without tables of its own walks those of its layout, if they are of Redis's kind.
@@ -17,6 +17,14 @@ KeyspaceOptions keyspace_options(const Model& model, const Settings& settings) {
     options.own_layout.tables.shrinks_on_delete = options.counted_layout.tables.shrinks_on_delete = true;
   }
   options.databases = databases_of(settings);
+  options.cluster_slots = static_cast<std::size_t>(settings.value_or(setting::kClusterSlots, 0));
+  // Named keys lie in their real slots, whichever of them the node owns.
+  if (options.cluster_slots > 0 && named_keys) options.cluster_slots = kClusterSlots;
+  for (TableRules* tables : {&options.own_layout.tables, &options.counted_layout.tables}) {
+    const bool small = tables->per_slot && options.cluster_slots > 0;
+    tables->rehash.gradual = model.rehashes && tables->has_ttl_table && !small;
+  }
+  options.frees_lazily = settings.value_or(setting::kLazyfreeLazyExpire, false);
   options.index_bytes_per_ttl_key = model.index_bytes_per_ttl_key;
   if (Evictor::wanted(settings))
     options.memory_limit = settings[setting::kMaxmemory] - settings[setting::kBaseMemory];
@@ -29,7 +37,7 @@ Server::Server(const Model& model, Settings settings, const RunOptions& options)
       settings_{std::move(settings)},
       ledger_{events_, options.refill_delays.size(), options.warmup, options.sample_every},
       thread_{Costs::from(settings_), events_},
-      keys_{keyspace_options(model, settings_), events_, ledger_, thread_},
+      keys_{keyspace_options(model, settings_, options.named_keys), events_, ledger_, thread_},
       refills_(options.refill_delays.size()) {
   const Context context{keys_, ledger_, events_, thread_, settings_, options.seed / "server"};
   policy_ = model.make(context);

@@ -17,6 +17,7 @@ struct RunOptions {
   Time warmup = 0;
   std::optional<Time> sample_every;
   Seed seed;
+  bool named_keys = false;  ///< Keys carry the cluster slots of their names.
 };
 
 /// A model server on its own clock: what each command does, under one policy.
@@ -70,6 +71,6 @@ class Server {
 };
 
 /// The keyspace that a model has under these settings.
-KeyspaceOptions keyspace_options(const Model& model, const Settings& settings);
+KeyspaceOptions keyspace_options(const Model& model, const Settings& settings, bool named_keys = false);
 
 }  // namespace ttlsim

@@ -15,7 +15,8 @@ RunOptions run_options(const Scenario& scenario, std::size_t replicate) {
   for (std::size_t i = 0; i < scenario.groups.size(); ++i) delays[i] = scenario.groups[i].refill_delay;
   std::optional<Time> step = scenario.sample_every;
   if (!step && scenario.duration) step = default_sample_step(*scenario.duration);
-  return {delays, scenario.warmup, step, Seed{scenario.seed, replicate}};
+  return {delays, scenario.warmup, step, Seed{scenario.seed, replicate},
+          /*named_keys=*/scenario.groups.empty() && (!scenario.trace || scenario.trace->format != "twr")};
 }
 
 namespace {

@@ -53,7 +53,7 @@ class TraceSource final : public Source {
       : trace_{trace},
         duration_{replay.duration},
         bytes_{trace.path},
-        keys_{trace.prefixes, trace.other_group, seed, names},
+        keys_{trace.prefixes, trace.other_group, seed, names, replay.for_cluster},
         ttls_{seed / "trace" / "ttl"},
         fixed_ttl_{trace.ttl ? trace.ttl->fixed() : std::nullopt},
         reader_{find_named(kFormats, trace.format)->open({trace, replay, bytes_, keys_, oddities_})} {}

@@ -31,6 +31,7 @@ struct Replay {
   std::optional<Millis> epoch = {};
   std::size_t databases = 1;         ///< The fewest that any server to be fed has.
   std::string database_advice = {};  ///< Which server that is, and what to do if the trace needs more.
+  bool for_cluster = false;          ///< Some server to be fed is a cluster node.
 };
 
 std::vector<std::string> trace_formats();

@@ -42,6 +42,7 @@ struct Group {
   Time start = 0;
   Time stop = kNever;
   std::uint16_t db = 0;
+  std::uint32_t hash_tags = 0;  ///< 0 if its keys have none, and fall into any slot.
 };
 
 inline constexpr double kLargestValue = 0x1p29;

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/cluster_slot.hpp"
 #include "core/random.hpp"
 #include "workload/source.hpp"
 
@@ -16,17 +17,20 @@ struct KeyPrefix {
 /// Turns the keys of a script or a trace into positions and groups.
 class KeyMapper {
  public:
-  /// `names` may be null.
-  KeyMapper(std::vector<KeyPrefix> prefixes, std::uint16_t other_group, Seed seed, KeyNames* names)
+  /// `names` may be null. Working out real slots takes time, so it is done only `for_cluster`.
+  KeyMapper(std::vector<KeyPrefix> prefixes, std::uint16_t other_group, Seed seed, KeyNames* names,
+            bool for_cluster = false)
       : prefixes_{std::move(prefixes)},
         other_group_{other_group},
         salt_{(seed / "positions").value()},
-        names_{names} {
+        names_{names},
+        for_cluster_{for_cluster} {
     std::ranges::sort(prefixes_, std::greater{}, [](const KeyPrefix& entry) { return entry.prefix.size(); });
   }
 
   Key key(std::string_view name) const {
-    const Key position = std::min(hash_text(name, salt_), kNoKey - 1);
+    Key position = std::min(hash_text(name, salt_), kNoKey - 1);
+    if (for_cluster_) position = in_slot(position, slot_of_name(name));
     if (names_ != nullptr) names_->try_emplace(position, name);
     return position;
   }
@@ -51,6 +55,7 @@ class KeyMapper {
   std::uint16_t other_group_;
   std::uint64_t salt_;
   KeyNames* names_;
+  bool for_cluster_;
 };
 
 }  // namespace ttlsim

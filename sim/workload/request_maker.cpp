@@ -1,5 +1,7 @@
 #include "workload/request_maker.hpp"
 
+#include "core/cluster_slot.hpp"
+
 namespace ttlsim {
 
 RequestMaker::RequestMaker(const Group& group, std::size_t index, Op op, Seed group_seed,
@@ -26,6 +28,12 @@ RequestMaker::RequestMaker(const Group& group, std::size_t index, Op op, Seed gr
   if (!draws_size_) blank_.value_size = static_cast<std::uint32_t>(group.value_size.a);
 }
 
+/// The tags are spread evenly over the slots, so that no two share one on a node that has enough.
+Key RequestMaker::under_a_tag(Key key) const {
+  const Key tag = static_cast<std::uint32_t>(key) % group_.hash_tags;
+  return at_slot_fraction(key, salt_ + (tag << kSlotBits) / group_.hash_tags);
+}
+
 void RequestMaker::make(std::span<Request> requests, std::span<const Time> times,
                         std::span<const std::uint64_t> numbers) {
   const std::optional<Millis> ttl = fixed_ttl_;
@@ -33,8 +41,11 @@ void RequestMaker::make(std::span<Request> requests, std::span<const Time> times
     const Time time = times[i];
     requests[i] = blank_;
     requests[i].time = time;
-    requests[i].key = key(numbers[i]);
+    requests[i].key = key_of(salt_ + numbers[i]);
     if (ttl) requests[i].deadline = deadline_after(time, *ttl);
+  }
+  if (group_.hash_tags > 0) {
+    for (Request& request : requests) request.key = under_a_tag(request.key);
   }
   if (draws_ttl_) {
     for (Request& request : requests) group_.ttl.apply(request, ttls_);

@@ -14,13 +14,18 @@ class RequestMaker {
   RequestMaker(const Group& group, std::size_t index, Op op, Seed group_seed, std::string_view purpose);
 
   /// The position of the group's key with this number.
-  Key key(std::uint64_t number) const { return key_of(salt_ + number); }
+  Key key(std::uint64_t number) const {
+    const Key key = key_of(salt_ + number);
+    return group_.hash_tags == 0 ? key : under_a_tag(key);
+  }
 
   /// Fills `requests` from as many times and key numbers.
   void make(std::span<Request> requests, std::span<const Time> times, std::span<const std::uint64_t> numbers);
   Request make(Time time, std::uint64_t number);
 
  private:
+  Key under_a_tag(Key key) const;
+
   const Group& group_;
   std::uint64_t salt_;
   Random ttls_;

@@ -116,7 +116,7 @@ TEST(Layouts, MatchRealServers) {
                                                Measured{40, 40, true, {181.0, 197.0, 158.6, 138.7}},
                                                Measured{40, 300, true, {453.0, 469.0, 430.6, 426.8}}}) {
     const std::string json = fmt::format(
-        R"({{"duration": 1, "workload": {{"a": {{"preload": 50000, "key_size": {}, "value_size": {}, "ttl": {}}}}}}})",
+        R"({{"duration": 3, "warmup": 2, "workload": {{"a": {{"preload": 50000, "key_size": {}, "value_size": {}, "ttl": {}}}}}}})",
         key, value, ttl ? "99" : "null");
     for (std::size_t i = 0; i < policies.size(); ++i) {
       const Figures run =

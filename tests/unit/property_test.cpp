@@ -93,7 +93,7 @@ class EveryPolicy : public testing::TestWithParam<std::size_t> {
   static Figures check(const Settings& settings, std::uint64_t seed) {
     Random random{Seed{seed, 1}};
     NaiveServer naive{model(), settings, {{0, 30 * kMillisecond}, kWarmup, kSecond, Seed{seed, 1}}};
-    for (const Request& request : random_requests(random, settings.has(setting::kDatabases) ? 3 : 1)) {
+    for (const Request& request : random_requests(random, std::min<std::size_t>(databases_of(settings), 3))) {
       naive.play(request);
       if (HasFailure()) return {};
     }
@@ -121,6 +121,16 @@ TEST_P(EveryPolicy, DoesSoUnderItsOtherSettingsToo) {
   }
   const Figures run = check(settings, 3);
   EXPECT_GT(settings.has(setting::kMaxmemoryPolicy) ? run.value("evicted") : run.value("became_stale"), 100);
+}
+
+TEST_P(EveryPolicy, DoesSoOnAClusterNode) {
+  Settings settings = defaults_of(model());
+  if (!settings.has(setting::kClusterSlots)) GTEST_SKIP() << "it has no cluster mode";
+  settings.set(setting::kClusterSlots, 300);
+  settings.set(setting::kLayout, "redis-8.8");
+  settings.set(setting::kMaxmemory, 600'000);
+  settings.set(setting::kMaxmemoryPolicy, "volatile-lru");
+  EXPECT_GT(check(settings, 4).value("evicted"), 100);
 }
 
 INSTANTIATE_TEST_SUITE_P(Properties, EveryPolicy, testing::Range<std::size_t>(0, models_under_test().size()),

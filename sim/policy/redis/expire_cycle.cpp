@@ -9,21 +9,23 @@ namespace {
 constexpr std::size_t kDatabasesPerCycle = 16;
 // Reading the clock is dear beside a batch, so a cycle can overrun its budget by this many.
 constexpr std::int64_t kPassesPerClockCheck = 16;
-// More than a quarter of 20 draws, as a fixed count: a table of fewer keys needs as many.
-constexpr std::int64_t kStaleDrawsToRepeat = 6;
 // One batch says little, so the estimate that INFO shows is smoothed over some 20 cycles.
 constexpr double kWeightOfNewEstimate = 0.05;
 
 }  // namespace
 
 ExpireCycle::Limits ExpireCycle::Limits::from(const Settings& settings) {
-  const std::int64_t hz = std::llround(settings[setting::kHz]);
+  const std::int64_t hz = std::llround(hz_in_force(settings));
   const std::int64_t extra_effort = settings.value_or(setting::kEffort, 1) - 1;
-  const std::int64_t percent_of_tick = 25 + 2 * extra_effort;
+  const std::int64_t batch_size = settings[setting::kSampleSize];
+  const auto millionths = [&](const Setting<Kind::Share>& share) {
+    return std::llround(1e6 * settings[share]);
+  };
   // The server works these out in whole microseconds and milliseconds.
-  return {.batch_size = 20 + 5 * extra_effort,
-          .tolerated_percent = 10 - extra_effort,
-          .slow_budget = percent_of_tick * 1'000'000 / hz / 100 * kMicrosecond,
+  return {.batch_size = batch_size + batch_size / 4 * extra_effort,
+          .tolerated_percent = std::max(
+              static_cast<double>(millionths(setting::kRepeatThreshold) - 10'000 * extra_effort) / 1e4, 0.0),
+          .slow_budget = (millionths(setting::kTimeBudget) + 20'000 * extra_effort) / hz * kMicrosecond,
           .fast_budget = (1000 + 250 * extra_effort) * kMicrosecond,
           .period = 1000 / hz * kMillisecond + settings[setting::kTickDelay]};
 }
@@ -45,11 +47,18 @@ ExpireCycle::ExpireCycle(const Context& context, const CycleRules& rules)
 void ExpireCycle::tick() {
   if (run_.thread.postpones(tick_timer_)) return;
   if (active_) run_cycle(limits_.slow_budget);
-  run_.keys.tick_tables();
+  run_.thread.work(run_.keys.tick_tables(limits_.period));
   // The period counts from the end of the tick, so lost time is never made up.
   run_.events.schedule(tick_timer_, run_.thread.free_at() + limits_.period);
   // Even an idle event loop passes once more before it sleeps.
-  if (timed_out_) run_.events.schedule(loop_timer_, run_.thread.free_at());
+  if (wants_fast_cycles()) run_.events.schedule(loop_timer_, run_.thread.free_at());
+}
+
+/// Every release from 6.0 was meant to answer to the estimate, but before 8.10 it was compared in the wrong
+/// unit.
+bool ExpireCycle::wants_fast_cycles() const {
+  return timed_out_ || (active_ && rules_.estimate_starts_fast_cycles &&
+                        100 * stale_estimate_ >= limits_.tolerated_percent);
 }
 
 void ExpireCycle::on_wake() {
@@ -76,7 +85,7 @@ void ExpireCycle::run_cycle(Time budget) {
   run_.ledger.add_cycle(cycle);
   run_.thread.work(cycle.cpu);
   timed_out_ = cycle.time_capped;
-  wake_on_traffic_from(timed_out_ ? std::max(run_.thread.free_at(), next_fast_cycle_) : kNever);
+  wake_on_traffic_from(wants_fast_cycles() ? std::max(run_.thread.free_at(), next_fast_cycle_) : kNever);
 }
 
 void ExpireCycle::update_estimate(const Progress& progress) {
@@ -114,9 +123,11 @@ void ExpireCycle::take_turn(std::uint16_t db, Progress& progress) {
 /// A batch is a sample of the table. While it is stale enough, another will repay its cost. One that met only
 /// empty buckets says nothing, so it is repeated too.
 bool ExpireCycle::calls_for_another(const Batch& batch) const {
-  if (rules_.walk == CycleRules::Walk::RandomDraws) return batch.removed.keys >= kStaleDrawsToRepeat;
-  return !batch.ends_turn &&
-         (batch.examined == 0 || 100 * batch.removed.keys / batch.examined > limits_.tolerated_percent);
+  // Random draws are held against a full batch, so a table of fewer keys needs as many stale ones.
+  const std::int64_t of = rules_.walk == CycleRules::Walk::RandomDraws ? limits_.batch_size : batch.examined;
+  if (batch.ends_turn || of == 0) return !batch.ends_turn;
+  const std::int64_t whole_percent = 100 * batch.removed.keys / of;
+  return static_cast<double>(whole_percent) > limits_.tolerated_percent;
 }
 
 ExpireCycle::Batch ExpireCycle::draw_at_random(const TableSet& tables, std::int64_t want) {

@@ -21,10 +21,10 @@ class ExpireCycle final : public Policy {
  private:
   /// What `hz` and the effort come to.
   struct Limits {
-    std::int64_t batch_size;  ///< Large enough to estimate the stale share, small enough to cost little.
-    std::int64_t tolerated_percent;  ///< Below this stale share, the memory is not thought worth the CPU.
-    Time slow_budget;                ///< A share of the tick, which caps the CPU whatever `hz` is.
-    Time fast_budget;                ///< Short, as a reply is held back for it.
+    std::int64_t batch_size;   ///< Large enough to estimate the stale share, small enough to cost little.
+    double tolerated_percent;  ///< Below this stale share, the memory is not thought worth the CPU.
+    Time slow_budget;          ///< A share of the tick, which caps the CPU whatever `hz` is.
+    Time fast_budget;          ///< Short, as a reply is held back for it.
     Time period;
 
     static Limits from(const Settings& settings);
@@ -43,6 +43,7 @@ class ExpireCycle final : public Policy {
   };
 
   void tick();
+  bool wants_fast_cycles() const;
   void on_wake() override;
   void run_cycle(Time budget);
   void take_turn(std::uint16_t db, Progress& progress);
