@@ -1,46 +1,38 @@
 #pragma once
 
-#include <optional>
+#include <memory>
+#include <vector>
 
 #include "workload/group.hpp"
-#include "workload/popularity.hpp"
 
 namespace ttlsim {
 
-/// The live keys of a group whose traffic has gone on for ever, one at a time.
-///
-/// A key's life is a chain of spells. A spell starts when the key gets a TTL, and ends with that TTL, or
-/// sooner with a write, a refresh or a delete. Renewal theory then gives the chance that the key is live,
-/// and the age and the TTL of the spell that it is in.
+/// What a key's past has left at time 0. Times are seconds from then.
+struct SteadyKey {
+  std::uint64_t number = 0;
+  double deadline = 0;          ///< Infinite without a TTL.
+  std::vector<double> reads;    ///< Those of `read_after` that are still due.
+  std::vector<double> refills;  ///< The writes that earlier misses have yet to make.
+
+  bool is_live() const { return deadline > 0; }
+};
+
+/// The keys of a group whose traffic has gone on for ever, by rising number.
 class SteadyState {
  public:
-  struct LiveKey {
-    std::uint64_t number;
-    double age;        ///< Seconds since its spell began.
-    double remaining;  ///< Infinite if it has no TTL.
-  };
-
-  SteadyState(const Group& group, Seed seed);
-  std::optional<LiveKey> next();
-
- private:
-  bool enter_next_block();
-  LiveKey draw_spell(std::uint64_t number);
-
-  const Group& group_;
-  Random random_;
-  std::vector<Ttl::Atom> atoms_;
-  std::vector<RankBlock> blocks_;
-  std::size_t next_block_ = 0;
-  double number_ = -1;
-  double block_end_ = 0;
-  double live_chance_ = 0;
-  double cut_rate_ = 0;
-  std::vector<double> cumulative_time_;  ///< By atom: how much of a key's live time is under that TTL.
+  virtual ~SteadyState() = default;
+  /// Null after the last. The key is valid until the next call.
+  virtual const SteadyKey* next() = 0;
 };
+
+/// For a group in which each write makes a new key.
+std::unique_ptr<SteadyState> steady_fresh_keys(const Group& group, Seed seed);
+std::unique_ptr<SteadyState> steady_population(const Group& group, Seed seed);
 
 /// About how many of a group's keys are resident at most during a run. With `expiring` false, only a
 /// request removes a key.
 double expected_keys(const Group& group, Time duration, bool expiring);
+/// At most how many reads and refills a steady start has under way.
+double requests_due_at_start(const Group& group);
 
 }  // namespace ttlsim

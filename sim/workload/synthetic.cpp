@@ -11,6 +11,11 @@
 namespace ttlsim {
 namespace {
 
+Request uncounted(Request write) {
+  write.flags |= Request::kUncounted;
+  return write;
+}
+
 struct GroupState {
   GroupState(const Group& of, std::size_t index, Seed seed)
       : group{of},
@@ -18,7 +23,8 @@ struct GroupState {
         preloads{of, index, Op::Set, seed, "preload"},
         later_reads{of, index, Op::Get, seed, "read_after"},
         delays{seed / "read_after"} {
-    if (of.preload_steady) steady.emplace(of, seed / "preload");
+    if (of.preload_steady)
+      steady = (of.keys > 0 ? steady_population : steady_fresh_keys)(of, seed / "preload");
   }
 
   const Group& group;
@@ -26,7 +32,7 @@ struct GroupState {
   RequestMaker preloads;
   RequestMaker later_reads;
   Random delays;
-  std::optional<SteadyState> steady;
+  std::unique_ptr<SteadyState> steady;
   std::uint64_t next_number = 0;
 };
 
@@ -55,8 +61,9 @@ class Synthetic final : public Source {
     while (count < batch.size()) {
       const Time next_request = waiting_.empty() ? kNever : waiting_.top().first;
       if (!later_.empty() && later_.top().time <= next_request) {
-        const PendingRead& read = later_.top();
-        batch[count++] = read.state->later_reads.make(read.time, read.number);
+        const auto& [time, number, maker] = later_.top();
+        const Request due = maker->make(time, number);
+        batch[count++] = due.op == Op::Set ? uncounted(due) : due;
         later_.pop();
       } else if (next_request != kNever) {
         count += run_first_stream(batch.subspan(count));
@@ -72,12 +79,13 @@ class Synthetic final : public Source {
   double progress() const override { return to_seconds(reached_) / to_seconds(duration_); }
 
  private:
-  struct PendingRead {
+  /// A later read, or a refill that a steady start has under way.
+  struct Pending {
     Time time;
     std::uint64_t number;
-    GroupState* state;
+    RequestMaker* maker;
 
-    bool operator>(const PendingRead& other) const {
+    bool operator>(const Pending& other) const {
       return std::pair{time, number} > std::pair{other.time, other.number};
     }
   };
@@ -103,16 +111,27 @@ class Synthetic final : public Source {
   }
 
   bool preload(GroupState& state, Request& request) {
-    const auto live = state.steady ? state.steady->next() : std::nullopt;
-    if (!live && state.next_number >= state.group.preload) return false;
-    const std::uint64_t number = live ? live->number : state.next_number;
-    state.next_number = number + 1;
-    request = state.preloads.make(0, number);
-    request.flags |= Request::kUncounted;
-    if (live) request.deadline = std::isinf(live->remaining) ? kNoDeadline : ttl_millis(live->remaining);
+    if (state.steady) return preload_steady(state, request);
+    if (state.next_number >= state.group.preload) return false;
+    const std::uint64_t number = state.next_number++;
+    request = uncounted(state.preloads.make(0, number));
     if (names_ != nullptr) record_names(state, {&number, 1});
-    plan_reads(state, number, 0, live ? live->age : 0);
+    plan_reads(state, number, 0);
     return true;
+  }
+
+  bool preload_steady(GroupState& state, Request& request) {
+    while (const SteadyKey* key = state.steady->next()) {
+      state.next_number = key->number + 1;
+      if (names_ != nullptr) record_names(state, {&key->number, 1});
+      for (const double wait : key->reads) plan(state, state.later_reads, key->number, 0, wait);
+      for (const double wait : key->refills) plan(state, state.preloads, key->number, 0, wait);
+      if (!key->is_live()) continue;
+      request = uncounted(state.preloads.make(0, key->number));
+      request.deadline = std::isinf(key->deadline) ? kNoDeadline : ttl_millis(key->deadline);
+      return true;
+    }
+    return false;
   }
 
   /// Takes requests from the earliest stream until another is due, which spares the queue most of them.
@@ -130,7 +149,7 @@ class Synthetic final : public Source {
       const std::span<Request> room = batch.subspan(count, one_by_one ? 1 : batch.size() - count);
       const auto numbers = stream.take(room, until(), state.next_number);
       count += numbers.size();
-      if (one_by_one) plan_reads(state, numbers.front(), time, 0);
+      if (one_by_one) plan_reads(state, numbers.front(), time);
       if (names_ != nullptr) record_names(state, numbers);
     } while (count < batch.size() && stream.time() < until());
     waiting_.emplace(stream.time(), index);
@@ -143,15 +162,17 @@ class Synthetic final : public Source {
     }
   }
 
-  /// Plans the later reads of a key that was written `age` seconds before `now`.
-  void plan_reads(GroupState& state, std::uint64_t number, Time now, double age) {
-    const double left = to_seconds(std::min(state.group.stop, duration_) - now);
+  void plan_reads(GroupState& state, std::uint64_t number, Time now) {
     for (const LaterRead& read : state.group.later_reads) {
-      const double wait = read.delay.draw(now, state.delays) - age;
-      if (state.delays.unit() >= read.share || wait < to_seconds(state.group.start - now) || wait >= left)
-        continue;
-      later_.push({now + from_seconds(wait), number, &state});
+      const double wait = read.delay.draw(now, state.delays);
+      if (state.delays.unit() < read.share) plan(state, state.later_reads, number, now, wait);
     }
+  }
+
+  void plan(const GroupState& state, RequestMaker& maker, std::uint64_t number, Time now, double wait) {
+    const Group& group = state.group;
+    if (wait >= to_seconds(group.start - now) && wait < to_seconds(std::min(group.stop, duration_) - now))
+      later_.push({now + from_seconds(wait), number, &maker});
   }
 
   Time duration_;
@@ -160,7 +181,7 @@ class Synthetic final : public Source {
   std::size_t preloaded_groups_ = 0;
   std::vector<GroupStream> streams_;
   EarliestFirst<std::pair<Time, std::size_t>> waiting_;
-  EarliestFirst<PendingRead> later_;
+  EarliestFirst<Pending> later_;
   Time reached_ = 0;
 };
 
