@@ -1,192 +1,147 @@
 #include "advice/tune.hpp"
 
-#include <array>
-
+#include "advice/search.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "policy/common_settings.hpp"
 #include "policy/registry.hpp"
-#include "study/parallel.hpp"
-#include "study/progress.hpp"
-#include "study/simulate.hpp"
-#include "study/size.hpp"
+#include "study/settling.hpp"
 
 namespace ttlsim {
 namespace {
 
-// Each has a period of its own in whole milliseconds. Below 10 a server's other upkeep suffers.
-constexpr auto kHzSteps =
-    std::to_array<double>({10, 12, 15, 20, 25, 30, 40, 50, 62, 76, 100, 125, 166, 200, 250, 333, 500});
-constexpr auto kScanRates =
-    std::to_array<double>({1, 1.5, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000});
-// A call of this size blocks other clients for about a millisecond.
-constexpr double kScanCount = 1000;
+Change unchanged(const Search::Point& point) { return {point->scenario.policies.front().settings}; }
+Cure only(const Change& change) { return {Cure::Kind::Settings, {change}}; }
 
-/// Settings in order of rising work, and so of rising CPU.
-using Ladder = std::vector<std::vector<double>>;
-
-/// Climbs every ladder until a rung meets the requirements, or costs more than the best that does. Nothing is
-/// assumed of the required columns, so a bound on CPU or pauses works as well as one on stale keys.
-class Search {
+/// Tries the kinds of cure from the least work for the operator to the most.
+class Tuner {
  public:
-  Search(const Scenario& scenario, const PolicyChoice& policy, const std::vector<Requirement>& requirements,
-         std::size_t jobs)
-      : scenario_{scenario},
-        policy_{policy},
-        requirements_{requirements},
-        jobs_{jobs_that_fit(jobs, check_size(scenario, policy))} {
-    tuning_.knob_names = knobs_of(policy);
-    for (const std::string& knob : tuning_.knob_names)
-      today_.push_back(std::get<double>(*policy.settings.find(*find_named(policy.model->settings, knob))));
-  }
+  explicit Tuner(const TuneRequest& request)
+      : request_{request}, examiner_{{request.today, unchanged(request.today)}, request.requirements, request.scale, request.jobs} {}
 
   Tuning run() {
-    tuning_.today = try_all({today_}).front();
-    std::vector<Ladder> climbing = ladders();
-    while (!climbing.empty()) {
-      Ladder rungs;
-      for (const Ladder& ladder : climbing) rungs.push_back(ladder.front());
-      const std::vector<Trial> trials = try_all(rungs);
-      for (std::size_t i = 0; i < climbing.size(); ++i) {
-        const bool done = best_ && trials[i].cpu() >= best_->cpu();
-        climbing[i].erase(climbing[i].begin(), done ? climbing[i].end() : climbing[i].begin() + 1);
-      }
-      std::erase_if(climbing, [](const Ladder& ladder) { return ladder.empty(); });
-    }
-    tuning_.trials = trials_.size();
-    draw_front();
-    if (!best_) tuning_.ideal = Figures{simulate(scenario_, ideal_policy())};
-    return tuning_;
+    const std::int64_t scale = search_.screened(request_.today, unchanged(request_.today)).results->scale;
+    std::optional<Trial> best = by_varied_values();
+    const std::vector<Search::Point> points = request_.varied.empty() ? std::vector{request_.today} : request_.varied;
+    for (auto point = points.begin(); !best && point != points.end(); ++point) best = by_cures(*point);
+
+    Tuning tuning{examiner_.today(), best ? *best : nearest(), best.has_value()};
+    tuning.front = front_without(tuning.best);
+    tuning.alternative = alternative_;
+    tuning.trials = search_.trials().size();
+    tuning.search_scale = scale;
+    if (!best) tuning.ideal = ideal();
+    return tuning;
   }
 
  private:
-  std::vector<double> with(std::vector<double> knobs, const std::string& name, double value) const {
-    const auto knob = std::ranges::find(tuning_.knob_names, name);
-    if (knob != tuning_.knob_names.end())
-      knobs[static_cast<std::size_t>(knob - tuning_.knob_names.begin())] = value;
-    return knobs;
+  std::optional<Trial> by_varied_values() {
+    for (const Search::Point& point : request_.varied) {
+      if (auto found = search_.cheapest(point, {only(unchanged(point))})) return found;
+    }
+    return std::nullopt;
   }
 
-  std::vector<Ladder> ladders() const {
-    const std::vector<double> plain = with(today_, "scan_rate", 0);
-    const int efforts = policy_.settings.has(setting::kEffort) ? 10 : 1;
-    std::vector<Ladder> all;
-    for (int effort = 1; effort <= efforts; ++effort) {
-      const std::vector<double> base = with(plain, "active_expire_effort", effort);
-      if (policy_.settings.has(setting::kHz)) {
-        Ladder& ladder = all.emplace_back();
-        for (const double hz : kHzSteps) ladder.push_back(with(base, "hz", hz));
-      }
-      if (policy_.settings.has(setting::kScanRate) && (effort == 1 || effort == efforts)) {
-        Ladder& ladder = all.emplace_back();
-        for (const double rate : kScanRates) {
-          ladder.push_back(
-              with(with(with(base, "hz", kHzSteps.front()), "scan_count", kScanCount), "scan_rate", rate));
-        }
-      }
+  std::optional<Trial> by_cures(const Search::Point& point) {
+    const Change today = unchanged(point);
+    const Cures cures{point->scenario, point->scenario.policies.front(), request_.leeway,
+                      *search_.screened(point, today).results, examiner_.watched_groups()};
+    // Today's comes first, so that it wins a tie.
+    std::vector<Cure> ladders{only(today)};
+    std::ranges::move(cures.ladders(today), std::back_inserter(ladders));
+    std::optional<Trial> by_settings = search_.cheapest(point, ladders);
+    if (by_settings && search_.screened(point, today).passes()) return by_settings;
+
+    ladders.clear();
+    for (const Change& move : cures.moves()) ladders.push_back(only(move));
+    std::optional<Trial> by_move = search_.cheapest(point, ladders);
+    // A move changes the application, so it must save much to come before a setting.
+    if (by_move && (!by_settings || by_move->cpu() < by_settings->cpu() / 2)) return by_move;
+    if (by_settings) {
+      alternative_ = by_move;
+      return by_settings;
     }
-    return all;
+
+    ladders.clear();
+    for (const Change& move : cures.moves()) std::ranges::move(cures.ladders(move), std::back_inserter(ladders));
+    return search_.cheapest(point, ladders);
   }
 
-  Trial judge(const std::vector<double>& knobs, std::size_t replicate) {
-    Trial trial{.knobs = knobs, .results = {}, .figures = {}, .meets = true};
-    trial.results =
-        std::make_shared<Results>(simulate(scenario_, tuning_.policy_for(trial, policy_), replicate));
-    trial.figures = Figures{*trial.results};
-    for (const Requirement& requirement : requirements_) {
-      trial.meets = trial.meets && requirement.met_by(trial.figures);
-      trial.shortfall += requirement.shortfall(trial.figures);
+  Trial nearest() {
+    const auto distance = [](const Trial& trial) { return std::pair{trial.shortfall(), trial.cpu()}; };
+    return examiner_.enlarge(std::ranges::min(search_.trials(), {}, distance));
+  }
+
+  std::vector<Trial> front_without(const Trial& best) const {
+    std::vector<Trial> trials{search_.trials().begin(), search_.trials().end()};
+    std::ranges::stable_sort(trials, {}, &Trial::cpu);
+    std::vector<Trial> front;
+    std::optional<double> record;
+    for (const Trial& trial : trials) {
+      const Finding& goal = trial.findings.front();
+      if (!goal.value || (record && (goal.bound.at_most ? *goal.value >= *record : *goal.value <= *record))) continue;
+      // One that passed by luck, or at the clients' cost, would seem to beat the recommendation.
+      if (trial.lucky || trial.harm) continue;
+      record = goal.value;
+      if (!trial.is(best) && !trial.is(examiner_.today())) front.push_back(trial);
     }
-    progress_.add(0);
+    return front;
+  }
+
+  Trial ideal() {
+    Study::Point point = *request_.today;
+    const Settings& today = request_.today->scenario.policies.front().settings;
+    PolicyChoice& policy = point.scenario.policies.front() = PolicyChoice::of(*find_model("ideal"));
+    for (const Field& field : policy.model->settings) {
+      if (const Value* value = today.find(field)) policy.settings.set(field, *value);
+    }
+    Trial trial{std::make_shared<Study::Point>(point), {policy.settings}};
+    examiner_.screen({&trial, 1});
     return trial;
   }
 
-  std::vector<Trial> try_all(const Ladder& settings) {
-    std::vector<Trial> results(settings.size());
-    in_parallel(settings.size(), jobs_, [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
-      results[i] = trials_.contains(settings[i]) ? trials_.at(settings[i]) : judge(settings[i], 1);
-    });
-    std::vector<Trial> cheapest_first = results;
-    std::ranges::stable_sort(cheapest_first, {}, &Trial::cpu);
-    for (Trial& trial : cheapest_first) {
-      if (trial.meets && (!best_ || trial.cpu() < best_->cpu())) confirm(trial);
-      trials_[trial.knobs] = trial;
-    }
-    return results;
-  }
-
-  /// The cheapest of many is likely to have been lucky, so it must hold on seeds that took no part in the
-  /// search.
-  void confirm(Trial& trial) {
-    std::array<Trial, kFreshSeeds> fresh;
-    in_parallel(fresh.size(), jobs_, [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
-      fresh[i] = judge(trial.knobs, i + 2);
-    });
-    trial.meets = trial.confirmed = std::ranges::all_of(fresh, &Trial::meets);
-    if (trial.confirmed) best_ = trial;
-  }
-
-  void draw_front() {
-    std::vector<Trial> trials;
-    trials.reserve(trials_.size());
-    for (const auto& [knobs, trial] : trials_) trials.push_back(trial);
-    std::ranges::stable_sort(trials, {}, &Trial::cpu);
-    tuning_.front = {best_ ? *best_ : *std::ranges::min_element(trials, {}, &Trial::shortfall)};
-    const Requirement& goal = requirements_.front();
-    std::optional<double> record;
-    for (const Trial& trial : trials) {
-      const Figure value = trial.figures[goal.column];
-      if (!value || (record && (goal.at_most ? *value >= *record : *value <= *record))) continue;
-      record = value;
-      // One that passed by luck would seem to beat the recommendation.
-      const bool lucky = trial.shortfall == 0 && !trial.meets;
-      if (trial.knobs != tuning_.best().knobs && !lucky) tuning_.front.push_back(trial);
-    }
-  }
-
-  PolicyChoice ideal_policy() const {
-    PolicyChoice ideal{"ideal", find_model("ideal"), policy_.settings};
-    if (ideal.settings.has(setting::kScanRate)) ideal.settings.set(setting::kScanRate, 0.0);
-    return ideal;
-  }
-
-  const Scenario& scenario_;
-  const PolicyChoice& policy_;
-  const std::vector<Requirement>& requirements_;
-  std::size_t jobs_;
-  Progress progress_{"searching", 1};
-  Tuning tuning_;
-  std::vector<double> today_;
-  std::map<std::vector<double>, Trial> trials_;
-  std::optional<Trial> best_;
+  const TuneRequest& request_;
+  Examiner examiner_;
+  Search search_{examiner_};
+  std::optional<Trial> alternative_;
 };
 
 }  // namespace
 
-std::vector<std::string> knobs_of(const PolicyChoice& policy) {
-  std::vector<std::string> knobs{"hz", "active_expire_effort", "scan_rate", "scan_count"};
-  std::erase_if(knobs,
-                [&](const std::string& knob) { return find_named(policy.model->settings, knob) == nullptr; });
+Outcome Tuning::outcome() const {
+  if (confirmed) return Outcome::Met;
+  const bool breached = std::ranges::count(best.findings, Outcome::Breached, &Finding::outcome) > 0;
+  return !breached && why_unsettled(best.point->scenario, *best.results) ? Outcome::CannotTell : Outcome::Breached;
+}
+
+Verdict Tuning::verdict() const {
+  Verdict verdict{best.findings};
+  if (confirmed || !best.meets_requirements()) return verdict;
+  for (Finding& finding : verdict.findings) {
+    finding.outcome = Outcome::CannotTell;
+    finding.reason = best.harm ? "it " + *best.harm : "it does not hold on every seed";
+  }
+  return verdict;
+}
+
+std::vector<Field> knobs_of(const PolicyChoice& policy) {
+  std::vector<Field> knobs{setting::kHz, setting::kEffort, setting::kScanRate, setting::kScanCount, setting::kScanDb, setting::kLazyfreeLazyExpire};
+  std::erase_if(knobs, [&](const Field& knob) { return policy.settings.find(knob) == nullptr; });
   return knobs;
 }
 
-PolicyChoice Tuning::policy_for(const Trial& trial, PolicyChoice policy) const {
-  for (std::size_t i = 0; i < knob_names.size(); ++i)
-    policy.settings.set(*find_named(policy.model->settings, knob_names[i]), trial.knobs[i]);
-  return policy;
-}
-
-Tuning tune(const Scenario& scenario, const PolicyChoice& policy,
-            const std::vector<Requirement>& requirements, std::size_t jobs) {
-  if (knobs_of(policy).empty()) {
+Tuning tune(const TuneRequest& request) {
+  const Scenario& scenario = request.today->scenario;
+  const PolicyChoice& policy = scenario.policies.front();
+  if (knobs_of(policy).empty() && request.varied.empty()) {
     refuse(
         "{} has none of the knobs that tune searches (hz, active_expire_effort and a SCAN sweeper); choose a "
-        "server with --policy, like redis-7.4",
+        "server with --policy, like redis-7.4, or name a knob with --vary",
         quote(policy.label));
   }
   if (scenario.trace && scenario.trace->is_pipe())
     refuse("trace.path: tune reads the trace many times; save it to a file");
-  return Search{scenario, policy, requirements, jobs}.run();
+  return Tuner{request}.run();
 }
 
 }  // namespace ttlsim

@@ -1,46 +1,43 @@
 #pragma once
 
-#include "advice/requirement.hpp"
-#include "scenario/scenario.hpp"
+#include "advice/trial.hpp"
 
 namespace ttlsim {
 
-/// One setting of the knobs, and how it did.
-struct Trial {
-  std::vector<double> knobs;
-  std::shared_ptr<const Results> results;
-  Figures figures;
-  double shortfall = 0;  ///< Summed over the requirements.
-  bool meets = false;    ///< On the scenario's seed, and on fresh ones if they were tried.
-  bool confirmed = false;
-
-  double cpu() const { return figures.value("expiry_cpu_share") + figures.value("scan_cpu_share"); }
+struct TuneRequest {
+  /// Today's scenario, with the one policy to tune.
+  std::shared_ptr<const Study::Point> today;
+  /// The same at each choice of the varied values, in the order of preference.
+  std::vector<std::shared_ptr<const Study::Point>> varied;
+  std::vector<Requirement> requirements;
+  Leeway leeway;
+  std::int64_t scale = kLargestScale;  ///< The largest that the search may use.
+  std::size_t jobs = 1;
 };
 
 struct Tuning {
-  std::vector<std::string> knob_names;
   Trial today;
-  /// The recommendation, or the nearest if nothing meets the requirements. Then the trials that no other
-  /// beats on both CPU and the first requirement, cheapest first.
-  std::vector<Trial> front;
+  /// The recommendation, or the nearest if nothing passes.
+  Trial best;
+  bool confirmed = false;
+  /// The other trials that none beats on both CPU and the first requirement, cheapest first.
+  std::vector<Trial> front = {};
+  /// A move that would do as well as the recommendation, with no change of setting.
+  std::optional<Trial> alternative = {};
   std::size_t trials = 0;
-  std::optional<Figures> ideal;  ///< Only if nothing meets them.
+  std::int64_t search_scale = 1;
+  std::optional<Trial> ideal = {};  ///< Only if nothing passes.
 
-  const Trial& best() const { return front.front(); }
-  PolicyChoice policy_for(const Trial& trial, PolicyChoice policy) const;
+  /// Without an answer it is a breach, unless only an unsettled run stood in the way.
+  Outcome outcome() const;
+  /// How the best did. It is met only if it is recommended.
+  Verdict verdict() const;
 };
 
-inline constexpr std::size_t kFreshSeeds = 3;
+/// The settings that `tune` may change and that the policy has.
+std::vector<Field> knobs_of(const PolicyChoice& policy);
 
-/// Those of hz, active_expire_effort, scan_rate and scan_count that the policy has.
-std::vector<std::string> knobs_of(const PolicyChoice& policy);
-
-/// Searches the knobs that the server has for the lowest CPU that meets every requirement.
-Tuning tune(const Scenario& scenario, const PolicyChoice& policy,
-            const std::vector<Requirement>& requirements, std::size_t jobs);
-
-/// What `tune` prints for people.
-std::string tuning_report(const Tuning& tuning, const PolicyChoice& policy,
-                          const std::vector<Requirement>& requirements);
+/// Searches for the lowest CPU that meets every requirement, and does no harm to latency.
+Tuning tune(const TuneRequest& request);
 
 }  // namespace ttlsim

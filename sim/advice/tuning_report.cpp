@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "advice/tune.hpp"
-#include "core/csv.hpp"
+#include "advice/instructions.hpp"
+#include "advice/tuning_sheet.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "policy/common_settings.hpp"
@@ -10,55 +10,73 @@
 namespace ttlsim {
 namespace {
 
-std::string front_table(const Tuning& tuning, const std::vector<Requirement>& requirements) {
-  constexpr std::size_t kMostRows = 12;
+std::string path_title(const std::string& path) {
+  if (path.ends_with(setting::kEffort.name)) return "effort";
+  return printable(path.substr(path.find('.') + 1));
+}
+
+std::string shown_cell(const std::string& cell, const VariedPath& path) {
+  const std::optional<double> number = parse<double>(cell);
+  if (number && path.unit == VariedPath::unit_of(Kind::Duration)) return show_seconds(*number);
+  if (number && path.unit == VariedPath::unit_of(Kind::Size)) return show_bytes(*number);
+  return number && path.unit == VariedPath::unit_of(Kind::Share) ? show_share(*number) : printable(cell);
+}
+
+std::string front_table(const Tuning& tuning, const TuningSheet& sheet) {
+  constexpr std::size_t kMostRows = 8;
   std::vector<std::vector<std::string>> rows{{""}};
-  for (const std::string& knob : tuning.knob_names)
-    rows[0].push_back(knob == "active_expire_effort" ? "effort" : knob);
-  rows[0].insert(rows[0].end(), {"CPU", "stale memory"});
-  for (const Requirement& requirement : requirements) rows[0].emplace_back(requirement.column->name);
+  for (const VariedPath& path : sheet.paths()) rows[0].push_back(path_title(path.name));
+  rows[0].insert(rows[0].end(), {"CPU", "pause", "stale"});
+  for (const Finding& finding : tuning.today.findings) rows[0].push_back(printable(finding.bound.name));
   const auto add = [&](const char* title, const Trial& trial) {
     std::vector<std::string>& row = rows.emplace_back(std::vector<std::string>{title});
-    for (const double knob : trial.knobs) row.push_back(csv_number(knob));
-    row.insert(row.end(), {show_share(trial.cpu()), show_bytes(trial.figures.value("stale_bytes_mean"))});
-    for (const Requirement& requirement : requirements) row.push_back(requirement.show(trial.figures));
+    for (const std::string& cell : sheet.cells(trial)) row.push_back(shown_cell(cell, sheet.paths()[row.size() - 1]));
+    row.insert(row.end(), {show_share(trial.cpu()), show_seconds(trial.figures.value("pause_max_ms") / 1000),
+                           show_bytes(trial.figures.value("stale_bytes_mean"))});
+    for (const Finding& finding : trial.findings) row.push_back(finding.shown);
   };
   add("today", tuning.today);
-  add(tuning.best().confirmed ? "recommended" : "nearest", tuning.best());
+  add(tuning.confirmed ? "recommended" : "nearest", tuning.best);
+  if (tuning.alternative) add("or", *tuning.alternative);
   const std::size_t stride = tuning.front.size() / kMostRows + 1;
-  for (std::size_t i = 1; i < tuning.front.size(); i += stride)
-    add(i == 1 ? "trade-off front" : "", tuning.front[i]);
+  for (std::size_t i = 0; i < tuning.front.size(); i += stride) add(i == 0 ? "trade-off front" : "", tuning.front[i]);
   return aligned(rows, 1);
 }
 
-std::string instructions(const Tuning& tuning, const PolicyChoice& policy) {
-  const Settings settings = tuning.policy_for(tuning.best(), policy).settings;
-  std::string conf;
-  std::string commands;
-  for (const Field& knob : Fields{setting::kHz, setting::kEffort}) {
-    if (settings.find(knob) == nullptr) continue;
-    const std::string line =
-        fmt::format("{} {:.0f}\n", with_dashes(knob.name), std::get<double>(*settings.find(knob)));
-    conf += "  " + line;
-    commands += "  CONFIG SET " + line;
+/// What differs from today, in a few words.
+std::string differences(const Tuning& tuning, const TuningSheet& sheet, const Trial& trial) {
+  const std::vector<std::string> today = sheet.cells(tuning.today);
+  const std::vector<std::string> then = sheet.cells(trial);
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < then.size(); ++i) {
+    const VariedPath& path = sheet.paths()[i];
+    if (then[i] != today[i]) parts.push_back(path_title(path.name) + " " + shown_cell(then[i], path));
   }
-  std::string text = conf.empty() ? "" : "In redis.conf:\n" + conf + "On a running server:\n" + commands;
-  if (settings.value_or(setting::kScanRate, 0) > 0) {
-    text += fmt::format(
-        "Keep a client running that follows the cursor of database 0, at {} calls a second:\n  SCAN <cursor> "
-        "COUNT {}\n",
-        csv_number(settings[setting::kScanRate]), settings[setting::kScanCount]);
-    if (!conf.empty())
-      text += "Hold that pace: from Redis 7.2, a slower sweeper can leave more stale keys than none.\n";
-  } else if (policy.settings.value_or(setting::kScanRate, 0) > 0) {
-    text += "The SCAN sweeper can stop.\n";
+  return parts.empty() ? "today's configuration" : join(parts);
+}
+
+std::string gains(const Tuning& tuning) {
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < tuning.best.findings.size(); ++i) {
+    const Finding& then = tuning.best.findings[i];
+    parts.push_back(fmt::format("{}{} goes from {} to {}", then.bound.group.empty() ? "" : printable(then.bound.group) + ".",
+                                printable(then.bound.name), tuning.today.findings[i].shown, then.shown));
   }
-  return text;
+  return fmt::format("{}, and CPU from {} to {} of a core", join(parts), show_share(tuning.today.cpu()), show_share(tuning.best.cpu()));
+}
+
+std::string method(const Tuning& tuning, const TuneRequest& request) {
+  const auto size = [](std::int64_t scale) { return scale == 1 ? "true size" : fmt::format("scale {}", scale); };
+  const Service* service = request.leeway.service;
+  return fmt::format("{} configuration{} of {} {} tried{}, from {}.{}", tuning.trials, tuning.trials == 1 ? "" : "s",
+                     printable(request.today->scenario.policies.front().label), tuning.trials == 1 ? "was" : "were",
+                     service == nullptr ? "" : fmt::format(" within what {} allows", service->title), size(tuning.search_scale),
+                     tuning.confirmed ? fmt::format(" The answer held at {}, and on {} fresh seeds.", size(tuning.best.results->scale), kFreshSeeds) : "");
 }
 
 std::string canary(const Tuning& tuning) {
   const Figures& now = tuning.today.figures;
-  const Figures& then = tuning.best().figures;
+  const Figures& then = tuning.best.figures;
   std::string text = "On a canary, watch INFO: ";
   if (now["expired_stale_perc"]) {
     text += fmt::format("expired_stale_perc should go from about {:.1f} to {:.1f}, and ",
@@ -72,52 +90,56 @@ std::string canary(const Tuning& tuning) {
       0);
 }
 
-std::string ideal_verdict(const Figures& ideal, const std::vector<Requirement>& requirements) {
+std::string ideal_verdict(const Trial& ideal, const std::vector<Requirement>& requirements) {
   std::vector<std::string> failed;
-  for (const Requirement& requirement : requirements) {
+  for (std::size_t i = 0; i < requirements.size(); ++i) {
+    const Finding& finding = ideal.findings[i];
+    if (requirements[i].column() == ColumnId{"hit_ratio"} && !finding.value) {
+      return "The scenario has no reads, so it has no hit_ratio, even under ideal; add reads, or drop that "
+             "requirement.";
+    }
     // ideal has no estimate of stale keys because it has no stale keys.
-    if (requirement.met_by(ideal) || requirement.column == "expired_stale_perc") continue;
-    failed.push_back(fmt::format("{} (it gives {})", requirement.text(), requirement.show(ideal)));
-  }
-  if (ideal.value("reads") == 0 &&
-      std::ranges::count(requirements, ColumnId{"hit_ratio"}, &Requirement::column) > 0) {
-    return "The scenario has no reads, so it has no hit_ratio, even under ideal; add reads, or drop that "
-           "requirement.";
+    const bool holds = finding.value ? finding.bound.holds_for(*finding.value) : requirements[i].column() == ColumnId{"expired_stale_perc"};
+    if (!holds) failed.push_back(fmt::format("{} (it gives {})", printable(finding.bound.text), finding.shown));
   }
   if (!failed.empty())
     return "Even ideal, which removes each key at its deadline, would fail " + join(failed, " and ") +
            ", so expiry is not the problem.";
   return "ideal, which removes each key at its deadline, would meet the requirements, so expiry is the "
-         "problem, but these knobs do not reach that far. Relax a requirement, spread the deadlines, or give "
-         "short-lived keys a database of their own.";
+         "problem, but these knobs do not reach that far. Relax a requirement, or let --vary spread the deadlines.";
+}
+
+std::string answer(const Tuning& tuning, const TuningSheet& sheet, const TuneRequest& request) {
+  const Trial& best = tuning.best;
+  const std::string change = differences(tuning, sheet, best);
+  if (tuning.confirmed && sheet.cells(best) == sheet.cells(tuning.today))
+    return "Change nothing: today's configuration meets the requirements, and no cheaper one that was tried does.";
+  if (tuning.confirmed) return fmt::format("Recommended: {}. With it {}.", change, gains(tuning));
+  if (best.meets_requirements() && best.harm) {
+    return fmt::format("Nothing meets the requirements without harm to latency. The nearest is {}, which meets them but {}. "
+                       "To allow that, say how much, like --require 'pause_max_ms<=50ms'.", change, *best.harm);
+  }
+  const auto doubt = std::ranges::find(best.findings, Outcome::CannotTell, &Finding::outcome);
+  const std::string reason = doubt == best.findings.end() ? "" : fmt::format(" Of the nearest, {}.", doubt->reason);
+  if (tuning.outcome() == Outcome::CannotTell) return "Cannot tell: no run that meets the requirements has settled." + reason;
+  return fmt::format("Nothing meets the requirements on every seed.{} {}", reason, ideal_verdict(tuning.ideal.value(), request.requirements));
 }
 
 }  // namespace
 
-std::string tuning_report(const Tuning& tuning, const PolicyChoice& policy,
-                          const std::vector<Requirement>& requirements) {
-  std::vector<std::string> goals;
-  goals.reserve(requirements.size());
-  for (const Requirement& requirement : requirements) goals.push_back(requirement.text());
-  std::string text = wrapped(fmt::format("{} settings of {} were tried against {}.", tuning.trials,
-                                         printable(policy.label), join(goals, " and ")),
-                             0);
-  text += "\n" + front_table(tuning, requirements) + "\n";
-  if (tuning.best().figures.value("stale_keys_climbing") > 0) {
-    text += wrapped(
-        "Warning: stale keys are still climbing at the end of that run; tune again with a longer duration.",
-        0);
+std::string tuning_report(const Tuning& tuning, const TuningSheet& sheet, const TuneRequest& request) {
+  std::string text = fmt::format("{}\n{}\n{}", wrapped(answer(tuning, sheet, request), 0), front_table(tuning, sheet), wrapped(method(tuning, request), 0));
+  if (!tuning.confirmed) return text;
+  const Study::Point& point = *tuning.best.point;
+  text += "\n";
+  for (const auto& [path, value] : point.assignments) text += fmt::format("Make {} {}.\n", printable(path), printable(value));
+  text += instructions(point.scenario, tuning.today.change.settings, tuning.best.change, request.leeway);
+  if (tuning.alternative) {
+    const Change::Move& move = tuning.alternative->change.move.value();
+    text += wrapped(fmt::format("Or change no setting, and have the application keep {} alone in database {}.",
+                                quote(point.scenario.group_names[move.group]), move.db), 0);
   }
-  if (tuning.ideal)
-    return text + wrapped("Nothing meets the requirements on every seed. " +
-                              ideal_verdict(*tuning.ideal, requirements),
-                          0);
-  const bool unchanged = tuning.best().knobs == tuning.today.knobs;
-  text += fmt::format("{}, and held on {} fresh seeds.\n\n",
-                      unchanged ? "Today's settings are already the cheapest that meet the requirements"
-                                : "The recommendation is the cheapest that meets the requirements",
-                      kFreshSeeds);
-  return text + instructions(tuning, policy) + "\n" + canary(tuning);
+  return text + "\n" + canary(tuning);
 }
 
 }  // namespace ttlsim

@@ -102,6 +102,20 @@ std::size_t Arguments::jobs() const {
   return jobs;
 }
 
+std::vector<Requirement> Arguments::requirements() const {
+  std::vector<Requirement> requirements;
+  for (const std::string& text : all("require")) requirements.push_back(Requirement::parse(text));
+  return requirements;
+}
+
+std::optional<Verdict::Format> Arguments::verdict_format() const {
+  const auto name = value("verdict");
+  if (!name) return std::nullopt;
+  if (!has("require")) refuse("--verdict: there is nothing to judge; add --require 'COLUMN<=VALUE'");
+  if (has("csv")) refuse("--verdict and --csv both take standard output; use --out DIR to have both");
+  return Verdict::parse_format(*name);
+}
+
 void print_notes(const Notes& notes) {
   for (const Note& note : notes)
     std::fputs(fmt::format("{}: {}\n", note.warns ? "warning" : "note", note.text).c_str(), stderr);

@@ -22,7 +22,8 @@ Examples:
   ttlsim-plot results/hz
 
 `ttlsim COMMAND --help` lists a command's options, and `ttlsim --version` prints the version.
-Exit status: 0 done, 2 wrong input or call, 3 tune found no answer, 1 anything else.
+Exit status: 0 done, 2 wrong input or call, 3 a requirement is breached, 4 the run cannot
+tell, 1 anything else.
 )";
 }
 

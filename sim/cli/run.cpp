@@ -11,11 +11,11 @@
 namespace ttlsim {
 namespace {
 
-void carry_out(const Study& study, const Arguments& arguments, const RunListener& listener) {
+void carry_out(const Study& study, const Arguments& arguments, Gate* gate, const RunListener& listener) {
   const auto shard = arguments.value("shard");
   const StudyOptions options{arguments.jobs(), arguments.value("out"), arguments.has("overwrite"),
                              shard ? std::optional{Shard::parse(*shard)} : std::nullopt,
-                             arguments.value("events")};
+                             arguments.value("events"), gate};
   print_notes(study.notes());
   print_notes(run_study(study, options, listener));
   if (options.out) {
@@ -54,28 +54,41 @@ void print_table(const Scenario& scenario, std::span<const RunFigures> runs) {
   print_out(text);
 }
 
-int run_or_sweep(const Arguments& arguments, bool sweeping) {
-  const Study study{ScenarioFile::load(arguments.operands.front()), arguments.overrides(),
-                    arguments.all("vary")};
-  if (!sweeping && study.axes().empty() && !arguments.has("csv")) {
-    std::vector<RunFigures> runs;
-    carry_out(study, arguments,
-              [&](const std::string& /*row*/, const RunFigures& run) { runs.push_back(run); });
-    print_table(study.first_point(), runs);
-    return 0;
-  }
+void run_for_people(const Study& study, const Arguments& arguments, Gate* gate) {
+  std::vector<RunFigures> runs;
+  carry_out(study, arguments, gate, [&](const std::string& /*row*/, const RunFigures& run) { runs.push_back(run); });
+  if (gate != nullptr) print_out(gate->verdict().text(Verdict::Format::Text) + "\n");
+  print_table(study.first_point(), runs);
+}
+
+void run_for_csv(const Study& study, const Arguments& arguments, Gate* gate) {
   const bool prints = arguments.has("csv") || !arguments.has("out");
   std::string csv = study.sheets().header(kSummary);
   std::size_t runs = 0;
   std::size_t climbing = 0;
-  carry_out(study, arguments, [&](const std::string& row, const RunFigures& run) {
+  carry_out(study, arguments, gate, [&](const std::string& row, const RunFigures& run) {
     if (prints) csv += row;
     ++runs;
     climbing += run.total.value("stale_keys_climbing") > 0 ? 1 : 0;
   });
   warn_of_transients(climbing, runs);
+  if (gate != nullptr) std::fputs(gate->verdict().text(Verdict::Format::Text).c_str(), stderr);
   if (prints) print_out(csv);
-  return 0;
+}
+
+int run_or_sweep(const Arguments& arguments, bool sweeping) {
+  const std::optional<Verdict::Format> format = arguments.verdict_format();
+  const Study study{ScenarioFile::load(arguments.operands.front()), arguments.overrides(), arguments.all("vary")};
+  const auto gate = arguments.has("require") ? std::make_unique<Gate>(study, arguments.requirements()) : nullptr;
+  if (format) {
+    carry_out(study, arguments, gate.get(), [](const std::string& /*row*/, const RunFigures& /*run*/) {});
+    print_out(gate->verdict().text(*format));
+  } else if (sweeping || !study.axes().empty() || arguments.has("csv")) {
+    run_for_csv(study, arguments, gate.get());
+  } else {
+    run_for_people(study, arguments, gate.get());
+  }
+  return gate ? exit_status(gate->verdict().outcome()) : 0;
 }
 
 std::vector<Option> with_study_options(std::vector<Option> options) {
@@ -90,10 +103,11 @@ Command run_command() {
   return {"run",
           "SCENARIO",
           "Simulate a scenario (a JSON file, or - for standard input) under each policy",
-          with_study_options({{"events", "FILE", "write what happened to each key, as CSV"}}),
+          with_study_options({kRequireOption, kVerdictOption, {"events", "FILE", "write what happened to each key, as CSV"}}),
           "  ttlsim run scenarios/twitter-cluster4.json --policy redis,valkey,ideal\n"
           "  ttlsim run scenarios/hidden-short-ttls.json --set settings.hz=100 --replicates 5\n"
-          "  ttlsim run scenarios/one-key.json --events events.csv\n",
+          "  ttlsim run scenarios/one-key.json --events events.csv\n"
+          "  ttlsim run scenarios/quick-measure.json --require 'stale_bytes_share<=50%' --verdict markdown\n",
           [](const Arguments& arguments) { return run_or_sweep(arguments, false); }};
 }
 

@@ -1,7 +1,5 @@
-#include "advice/tune.hpp"
-
+#include "advice/tuning_sheet.hpp"
 #include "cli/command.hpp"
-#include "core/csv.hpp"
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
@@ -11,24 +9,10 @@
 namespace ttlsim {
 namespace {
 
-constexpr int kNothingMeets = 3;
+constexpr std::size_t kMostVariedPoints = 1000;
 
-std::vector<RunRows> front_rows(const Tuning& tuning, const Scenario& scenario, const Sheets& sheets) {
-  const PolicyChoice& policy = scenario.policies.front();
-  std::vector<RunRows> rows;
-  for (const Trial& trial : tuning.front) {
-    RunLabel label{policy.label, 1, {}, policy.model->name, scenario.seed};
-    for (const double knob : trial.knobs) label.point.push_back(csv_number(knob));
-    rows.push_back(sheets.rows(label, *trial.results, scenario.group_names));
-  }
-  return rows;
-}
-
-int tune_scenario(const Arguments& arguments) {
-  arguments.required("require");
-  std::vector<Requirement> requirements;
-  for (const std::string& text : arguments.all("require")) requirements.push_back(Requirement::parse(text));
-  const ScenarioFile file = ScenarioFile::load(arguments.operands.front());
+/// The overrides that leave only the policy to tune.
+Overrides one_policy(const ScenarioFile& file, const Arguments& arguments) {
   Overrides overrides = arguments.overrides();
   const std::vector<PolicyChoice> listed = file.resolve(overrides).scenario.policies;
   if (arguments.has("policy") && listed.size() > 1)
@@ -36,30 +20,81 @@ int tune_scenario(const Arguments& arguments) {
   const auto tunable = std::ranges::find_if(
       listed, [](const PolicyChoice& policy) { return policy.settings.has(setting::kHz); });
   overrides.policies = {(tunable == listed.end() ? listed.front() : *tunable).label};
-  const Scenario scenario = file.resolve(overrides).scenario;
-  const PolicyChoice& policy = scenario.policies.front();
-  print_notes(scenario.notes);
+  return overrides;
+}
+
+/// A setting that is varied takes its values from the list alone, and a group whose database is varied is not moved.
+void reserve_for_list(const std::string& path, const PolicyChoice& policy, Leeway& leeway) {
+  const std::string name = split(path, '.').back();
+  for (const std::string_view imagined : {setting::kSampleSize.name, setting::kRepeatThreshold.name, setting::kTimeBudget.name}) {
+    if (name == imagined && !policy.model->own_layout.empty())
+      refuse("--vary {}: no real server has this setting; try it with `ttlsim sweep`", printable(path));
+  }
+  if (!leeway.allows(name) && std::ranges::count(leeway.fixed, name) == 0)
+    refuse("--vary {}: {} does not let you set this", printable(path), leeway.service->title);
+  leeway.fixed.push_back(name);
+}
+
+/// Returns the varied paths.
+std::vector<VariedPath> add_varied(const Study& study, const std::vector<std::string>& fixed, TuneRequest& request) {
+  if (study.points() > kMostVariedPoints)
+    refuse("--vary: {} combinations are more than tune's limit of {}; list fewer values", study.points(), kMostVariedPoints);
+  for (const Axis& axis : study.axes()) {
+    if (std::ranges::count(fixed, split(axis.name, '.').back()) > 0)
+      refuse("--vary {}: --fix holds this; leave one of the two out", printable(axis.name));
+    reserve_for_list(axis.name, study.first_point().policies.front(), request.leeway);
+  }
+  for (std::size_t point = 0; point < study.points(); ++point)
+    request.varied.push_back(std::make_shared<Study::Point>(study.point(point)));
+  return study.manifest().varied;
+}
+
+int tune_scenario(const Arguments& arguments) {
+  arguments.required("require");
+  const Leeway leeway = Leeway::parse(arguments.all("fix"), arguments.value("service").value_or(""));
+  TuneRequest request{{}, {}, arguments.requirements(), leeway, kLargestScale, arguments.jobs()};
+  const ScenarioFile file = ScenarioFile::load(arguments.operands.front());
+  Overrides overrides = one_policy(file, arguments);
+  const auto today = std::make_shared<Study::Point>();
+  today->scenario = file.resolve(overrides).scenario;
+  request.today = today;
+  print_notes(today->scenario.notes);
+  const std::int64_t scale = today->scenario.scale;
+  if (scale > 1 || (scale == 1 && arguments.has("scale"))) {
+    request.scale = scale;
+  } else {
+    overrides.assignments.push_back({"scale", "auto"});
+  }
 
   std::vector<VariedPath> varied;
-  for (const std::string& knob : knobs_of(policy)) varied.push_back({"settings." + knob, ""});
-  const Manifest manifest{.kind = "tune", .varied = varied};
+  if (arguments.has("vary")) varied = add_varied(Study{file, overrides, arguments.all("vary")}, leeway.fixed, request);
+  for (const VariedPath& path : varied) today->cells.push_back(file.cell_at(overrides, path.name));
+  // Where a list has today's value, the two are one configuration.
+  for (std::shared_ptr<const Study::Point>& point : request.varied) {
+    if (point->cells == today->cells) point = today;
+  }
+  for (const Requirement& requirement : request.requirements) requirement.group_in(today->scenario);
   std::optional<ResultFolder> folder;
   if (const auto out = arguments.value("out"))
-    folder.emplace(*out, manifest, file.spell_out(overrides, {}, true), arguments.has("overwrite"));
+    folder.emplace(*out, Manifest{.kind = "tune"}, file.spell_out(overrides, {}, true), arguments.has("overwrite"));
 
-  const Tuning tuning = tune(scenario, policy, requirements, arguments.jobs());
-  const Sheets sheets{names_of(manifest.varied)};
-  const std::vector<RunRows> rows = front_rows(tuning, scenario, sheets);
-  if (folder) folder->store(rows);
-  const std::string report = tuning_report(tuning, policy, requirements);
+  const Tuning tuning = tune(request);
+  const TuningSheet sheet{tuning, varied};
+  const std::vector<RunRows> rows = sheet.rows();
+  const Manifest manifest{.kind = "tune", .varied = sheet.paths(), .row_of_today = sheet.row_of_today()};
+  if (folder) {
+    folder->store(rows, manifest);
+    folder->store_verdict(tuning.verdict());
+  }
+  const std::string report = tuning_report(tuning, sheet, request);
   if (arguments.has("csv")) {
     std::fputs(report.c_str(), stderr);
-    print_out(sheets.header(kSummary));
+    print_out(manifest.headers[kSummary]);
     for (const RunRows& run : rows) print_out(run[kSummary]);
   } else {
     print_out(report);
   }
-  return tuning.best().confirmed ? 0 : kNothingMeets;
+  return exit_status(tuning.outcome());
 }
 
 }  // namespace
@@ -67,8 +102,14 @@ int tune_scenario(const Arguments& arguments) {
 Command tune_command() {
   return {"tune",
           "SCENARIO",
-          "Find the cheapest hz, effort and SCAN sweeper that meet your requirements",
-          {{"require", "'COLUMN<=VALUE'", "a bound on a column of summary.csv; all must hold", true},
+          "Find the cheapest settings, SCAN sweeper or move that meets your requirements",
+          {kRequireOption,
+           {"fix", "SETTING", "hold a setting at its present value; db holds each group in its database", true},
+           {"service", "NAME",
+            "change only what this service allows: elasticache, elasticache-serverless, memorydb, memorystore, "
+            "memorystore-valkey, memorystore-cluster or azure"},
+           {"vary", "PATH=LIST", "make any field a knob, with its values from the most welcome to the least", true},
+           {"scale", "K|auto", "the largest scale that the search may use (default: auto)"},
            {"policy", "A", "the policy to tune (default: the scenario's first that has hz)"},
            kSetOption,
            kSeedOption,
@@ -76,7 +117,8 @@ Command tune_command() {
            kOutOption,
            kOverwriteOption,
            {"csv", nullptr, "print the trade-off front as summary.csv, the recommendation first"}},
-          "  ttlsim tune scenarios/quick-measure.json --require 'stale_bytes_share<=0.05'\n",
+          "  ttlsim tune scenarios/quick-measure.json --require 'stale_bytes_share<=5%'\n"
+          "  ttlsim tune scenarios/late-events.json --require 'timers.removed_within_30s>=99%' --service azure\n",
           tune_scenario};
 }
 

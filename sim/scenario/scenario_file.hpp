@@ -41,6 +41,8 @@ class ScenarioFile {
   std::vector<std::string> vary() const;
 
   Resolved resolve(const Overrides& overrides) const;
+  /// What stands at a path, as a CSV cell; empty if nothing does. A setting is that of the first policy.
+  std::string cell_at(Overrides overrides, const std::string& path) const;
   /// The scenario with every default filled in and `vary` as given: running it repeats the result. Without
   /// the trace's path, it is the same on every machine. It keeps the file's own shapes, which Scenario::text
   /// does not, because a varied path names a place in them.

@@ -49,6 +49,8 @@ struct Manifest {
   RunRows headers = Sheets{names_of(varied)}.headers();
   /// What reading the input brought up, to tell again when no run has to read it. They are sorted.
   Notes notes = {};
+  /// In a tune folder, the row of today's configuration. The chosen one's is the first.
+  std::optional<std::size_t> row_of_today = {};
 
   /// Nothing if the folder has no study.json of ours. It refuses a format that is newer than ours.
   static std::optional<Manifest> read(const std::filesystem::path& folder);

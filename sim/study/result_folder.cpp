@@ -18,7 +18,7 @@ constexpr std::string_view kPartial = ".partial";
 /// What ttlsim and ttlsim-plot write, besides the manifest.
 bool is_ours(std::string_view name) {
   static constexpr auto kOthers = std::to_array<std::string_view>(
-      {kScenarioFile, kAggregateFile, kJournalFile, "report.html", "stale-memory.png", "residency.png",
+      {kScenarioFile, kAggregateFile, kJournalFile, kVerdictFile, "report.html", "stale-memory.png", "residency.png",
        "cpu-vs-waste.png", "sweep-line.png", "sweep-heatmap.png", "measured.png"});
   if (name.ends_with(kPartial)) name.remove_suffix(kPartial.size());
   return std::ranges::count(kSheetFiles, name) + std::ranges::count(kOthers, name) > 0;
@@ -37,6 +37,13 @@ ResultFolder::ResultFolder(fs::path path, Manifest manifest, std::string scenari
     refuse("--out {}: another ttlsim is writing there; wait for it, or name another folder", name);
   }
 
+  take_up_earlier_results(overwrite);
+  // A finished study can be read from anywhere. Otherwise this is better found now than after the first run.
+  if (!complete_) try_writing();
+}
+
+void ResultFolder::take_up_earlier_results(bool overwrite) {
+  const std::string name = printable(path_.string());
   const std::optional<Manifest> held = Manifest::read(path_);
   refuse_foreign_files(held.has_value());
   if (!held) return;
@@ -53,6 +60,12 @@ ResultFolder::ResultFolder(fs::path path, Manifest manifest, std::string scenari
     complete_ = !manifest_.shard && held->result_bytes == result_bytes() && holds_finished_study();
   }
   if (journal_ || complete_) manifest_.notes = held->notes;
+}
+
+void ResultFolder::try_writing() const {
+  const fs::path probe = (path_ / kManifestFile).concat(kPartial);
+  File{probe, "wbe"}.flush();
+  fs::remove(probe);
 }
 
 void ResultFolder::refuse_foreign_files(bool has_manifest) const {
@@ -102,6 +115,10 @@ void ResultFolder::for_each_run(const RunListener& listener) const {
   }
 }
 
+void ResultFolder::store_verdict(const Verdict& verdict) const {
+  replace_file(kVerdictFile, [&](File& file) { file.write(verdict.text(Verdict::Format::Json)); });
+}
+
 void ResultFolder::write_manifest() const {
   replace_file(kManifestFile, [&](File& file) { file.write(manifest_.text()); });
 }
@@ -144,6 +161,11 @@ void ResultFolder::store(std::span<const RunRows> runs) {
   manifest_.runs = runs.size();
   for (std::size_t run = 0; run < runs.size(); ++run) record(run, runs[run]);
   finish();
+}
+
+void ResultFolder::store(std::span<const RunRows> runs, Manifest manifest) {
+  manifest_ = std::move(manifest);
+  store(runs);
 }
 
 void ResultFolder::write_aggregate() {

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "report/verdict.hpp"
 #include "study/journal.hpp"
 #include "study/manifest.hpp"
 
@@ -25,12 +26,17 @@ class ResultFolder {
   const Notes& notes() const { return manifest_.notes; }
   /// Writes the CSV files once every run is recorded.
   void finish();
+  void store_verdict(const Verdict& verdict) const;
   /// Reads a finished folder's runs back, in order.
   void for_each_run(const RunListener& listener) const;
   /// For results that come all at once: these are the folder's runs.
   void store(std::span<const RunRows> runs);
+  /// The same, where the results also decide what the manifest says.
+  void store(std::span<const RunRows> runs, Manifest manifest);
 
  private:
+  void take_up_earlier_results(bool overwrite);
+  void try_writing() const;
   void refuse_foreign_files(bool has_manifest) const;
   std::size_t result_bytes() const;
   std::vector<std::string> stored_rows(Sheet sheet) const;

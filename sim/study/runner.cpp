@@ -28,7 +28,7 @@ class Runner {
 
     std::vector<std::size_t> missing = manifest.own_runs();
     const std::size_t done =
-        std::erase_if(missing, [&](std::size_t run) { return folder_ && !events_ && folder_->has(run); });
+        std::erase_if(missing, [&](std::size_t run) { return folder_ && !events_ && options_.gate == nullptr && folder_->has(run); });
     if (done > 0) {
       notes_.emplace_back(
           fmt::format("{} of {} runs were already in the folder", done, done + missing.size()));
@@ -39,6 +39,7 @@ class Runner {
     if (events_) events_->flush();
     if (folder_) {
       folder_->finish();
+      if (options_.gate != nullptr) folder_->store_verdict(options_.gate->verdict());
       folder_->for_each_run(listener_);
     }
     return notes_;
@@ -81,15 +82,14 @@ class Runner {
   void make_together(std::span<const std::size_t> runs, const std::function<bool(double)>& on_progress) {
     std::vector<PolicyChoice> policies;
     std::vector<RunLabel> labels;
-    Scenario scenario;
+    std::vector<std::shared_ptr<const Study::Point>> points;
     for (const std::size_t run : runs) {
-      Study::Point point = study_.point(run / study_.runs_per_point());
-      scenario = std::move(point.scenario);
-      const PolicyChoice& policy =
-          policies.emplace_back(scenario.policies[run % study_.runs_per_point() / scenario.replicates]);
-      labels.push_back(
-          {policy.label, run % scenario.replicates + 1, point.cells, policy.model->name, scenario.seed});
+      const Study::Point& point = *points.emplace_back(point_of(run));
+      const std::size_t replicates = point.scenario.replicates;
+      const PolicyChoice& policy = policies.emplace_back(point.scenario.policies[run % study_.runs_per_point() / replicates]);
+      labels.push_back({policy.label, run % replicates + 1, point.cells, policy.model->name, point.scenario.seed});
     }
+    const Scenario& scenario = points.back()->scenario;
     const Pass pass =
         simulate(scenario, policies, {labels.front().replicate, events_ ? &*events_ : nullptr, on_progress});
     for (std::size_t i = 0; i < pass.results.size(); ++i) {
@@ -99,12 +99,22 @@ class Runner {
       const Notes notes = labels[i].replicate == 1 ? pass.notes : Notes{};
       const std::scoped_lock lock{mutex_};
       keep(notes);
+      if (options_.gate != nullptr) options_.gate->judge(runs[i], *points[i], policies[i], pass.results[i]);
       if (folder_) {
         folder_->record(runs[i], rows, notes);
       } else {
         pass_on_in_order(runs[i], {rows[kSummary], RunFigures{pass.results[i]}});
       }
     }
+  }
+
+  /// Runs start in order, so each point is read once for all of its policies.
+  std::shared_ptr<const Study::Point> point_of(std::size_t run) {
+    const std::size_t index = run / study_.runs_per_point();
+    const std::scoped_lock lock{point_mutex_};
+    if (!point_ || point_index_ != index) point_ = std::make_shared<Study::Point>(study_.point(index));
+    point_index_ = index;
+    return point_;
   }
 
   void keep(const Notes& notes) {
@@ -128,6 +138,9 @@ class Runner {
   Sheets sheets_;
   std::optional<ResultFolder> folder_;
   std::optional<File> events_;
+  std::mutex point_mutex_;
+  std::shared_ptr<const Study::Point> point_;
+  std::size_t point_index_ = 0;
   std::mutex mutex_;
   /// Runs that finished before an earlier one did.
   std::map<std::size_t, std::pair<std::string, RunFigures>> early_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "study/gate.hpp"
 #include "study/result_folder.hpp"
 #include "study/study.hpp"
 
@@ -11,6 +12,7 @@ struct StudyOptions {
   bool overwrite = false;
   std::optional<Shard> shard;
   std::optional<std::string> events;
+  Gate* gate = nullptr;  ///< It needs more than a folder keeps, so with it every run is made.
 };
 
 /// Makes the runs that the result folder lacks, and gives the listener every run in order.

@@ -14,6 +14,7 @@ struct ScaleLimit {
   std::string reason = {};  ///< Why it cannot go further.
 
   void lower_to(double limit, const std::string& why);
+  void lower_to(const ScaleLimit& other) { lower_to(other.most, other.reason); }
   /// The largest power of two within the limit, and at least 1.
   std::int64_t scale() const;
 };

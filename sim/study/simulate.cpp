@@ -78,7 +78,9 @@ void note_rough_groups(const Scenario& scenario, const PolicyChoice& policy, Pas
 Pass play_scaled(const Scenario& scenario, const PolicyChoice& policy, const PassOptions& options) {
   ScaleLimit limit = foreseen_limit(scenario, policy);
   if (options.events != nullptr) limit.lower_to(1, "--events follows every key");
-  for (std::int64_t scale = scale_within(limit, scenario);; scale = scale_within(limit, scenario)) {
+  if (options.scale_up_to) limit.lower_to(static_cast<double>(*options.scale_up_to), "it would be smaller than was asked");
+  while (true) {
+    const std::int64_t scale = options.scale_up_to ? limit.scale() : scale_within(limit, scenario);
     const std::string why =
         fmt::format("{}, since at scale {} {}", scale == 1 ? "true size" : fmt::format("scale {}", scale),
                     2 * limit.scale(), limit.reason);
@@ -94,8 +96,8 @@ Pass play_scaled(const Scenario& scenario, const PolicyChoice& policy, const Pas
       pass.notes.emplace_back(fmt::format("{} ran at {}", quote(policy.label), why));
       return pass;
     }
-    const ScaleLimit seen = observed_limit(scenario, policy, pass.results.front());
-    limit.lower_to(seen.most, seen.reason);
+    limit.lower_to(observed_limit(scenario, policy, pass.results.front()));
+    for (const std::size_t group : options.watched_groups) limit.lower_to(observed_limit(scenario, policy, pass.results.front(), group));
     if (limit.scale() < scale) continue;
     note_rough_groups(scenario, policy, pass);
     return pass;

@@ -13,6 +13,10 @@ struct PassOptions {
   File* events = nullptr;
   /// Is told the share of the pass that is done, and returns whether to go on.
   std::function<bool(double)> on_progress = {};
+  /// Takes the largest scale up to this that holds, rather than the scenario's own or none.
+  std::optional<std::int64_t> scale_up_to = {};
+  /// Groups whose own figures must hold at the scale, and not only the whole run's.
+  std::vector<std::size_t> watched_groups = {};
 };
 
 struct Pass {

@@ -65,8 +65,9 @@ Overrides Study::overrides_at(std::size_t point) const {
 }
 
 Study::Point Study::point(std::size_t index) const {
-  Resolved resolved = file_.resolve(overrides_at(index));
-  Point point{std::move(resolved.scenario), {}, {}};
+  const Overrides overrides = overrides_at(index);
+  Resolved resolved = file_.resolve(overrides);
+  Point point{std::move(resolved.scenario), {}, {}, {overrides.assignments.end() - std::ssize(axes_), overrides.assignments.end()}};
   for (const auto& [cell, kind] : std::span{resolved.assigned}.last(axes_.size())) {
     point.cells.push_back(cell);
     point.kinds.push_back(kind);
@@ -75,7 +76,7 @@ Study::Point Study::point(std::size_t index) const {
 }
 
 std::vector<std::string> Study::check_point(std::size_t index) {
-  const auto [scenario, cells, kinds] = point(index);
+  const auto [scenario, cells, kinds, assignments] = point(index);
   for (const PolicyChoice& policy : scenario.policies) {
     try {
       bytes_per_run_ = std::max(bytes_per_run_, check_size(scenario, policy));

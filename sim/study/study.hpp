@@ -17,6 +17,7 @@ class Study {
 
   const Scenario& first_point() const { return first_point_; }
   const std::vector<Axis>& axes() const { return axes_; }
+  std::size_t points() const { return points_; }
   std::size_t runs() const { return points_ * runs_per_point(); }
   std::size_t runs_per_point() const { return first_point_.policies.size() * first_point_.replicates; }
   double bytes_per_run() const { return bytes_per_run_; }
@@ -27,6 +28,7 @@ class Study {
     Scenario scenario;
     std::vector<std::string> cells;  ///< The varied values, for the CSV.
     std::vector<Kind> kinds;
+    std::vector<Assignment> assignments;  ///< The varied values, as they were typed.
   };
   Point point(std::size_t index) const;
 

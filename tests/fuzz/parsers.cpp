@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "advice/observation.hpp"
-#include "advice/requirement.hpp"
+#include "study/requirement.hpp"
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"

@@ -1,0 +1,147 @@
+#include "advice/cures.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "policy/common_settings.hpp"
+
+namespace ttlsim {
+namespace {
+
+// Each has a period of its own in whole milliseconds. Below 10 a server's other upkeep suffers.
+constexpr auto kHzSteps =
+    std::to_array<double>({10, 12, 15, 20, 25, 30, 40, 50, 62, 76, 100, 125, 166, 200, 250, 333, 500});
+constexpr auto kScanRates =
+    std::to_array<double>({1, 1.5, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000});
+// A call of this size blocks other clients for about a millisecond.
+constexpr std::int64_t kCountPerCall = 1000;
+/// A group matters if it has this share of the stale keys or of their bytes.
+constexpr double kShareThatMatters = 0.2;
+
+bool has_deadlines(const Group& group) { return group.ttl.base.form != Distribution::Form::Never; }
+
+bool frees_collections(const Scenario& scenario) {
+  return std::ranges::any_of(scenario.groups, [](const Group& group) {
+    constexpr double kMostPartsFreedAtOnce = 64;
+    const Distribution& elements = group.elements;
+    return has_deadlines(group) && (elements.form != Distribution::Form::Fixed || elements.a > kMostPartsFreedAtOnce);
+  });
+}
+
+}  // namespace
+
+Scenario Change::applied_to(Scenario scenario) const {
+  if (move) scenario.groups[move->group].db = move->db;
+  return scenario;
+}
+
+PolicyChoice Change::applied_to(PolicyChoice policy) const {
+  policy.settings = settings;
+  return policy;
+}
+
+Cures::Cures(const Scenario& scenario, const PolicyChoice& policy, const Leeway& leeway, const Results& today,
+             std::span<const std::size_t> watched)
+    : scenario_{scenario}, policy_{policy}, leeway_{leeway} {
+  std::vector<double> shares;
+  for (std::size_t group = 0; group < scenario.groups.size(); ++group) {
+    const KeyFigures& own = today.groups[group];
+    shares.push_back(std::max(own.stale_keys_mean / std::max(today.total.stale_keys_mean, 1.0),
+                              own.stale_bytes_mean / std::max(today.total.stale_bytes_mean, 1.0)));
+  }
+  for (std::size_t group = 0; group < shares.size(); ++group) {
+    if (shares[group] >= std::min(kShareThatMatters, std::ranges::max(shares)) && shares[group] > 0) {
+      groups_.push_back(group);
+    } else if (std::ranges::count(watched, group) > 0) {
+      groups_.insert(groups_.begin(), group);
+    }
+  }
+}
+
+/// No sweeper, the lowest hz, and large values freed off the main thread, as far as these can be set.
+Change Cures::gentlest(Change base) const {
+  if (can_set(setting::kScanRate)) base.settings.set(setting::kScanRate, 0);
+  if (can_set(setting::kLazyfreeLazyExpire) && frees_collections(scenario_)) base.settings.set(setting::kLazyfreeLazyExpire, true);
+  return rising_hz(base).rungs.front();
+}
+
+Cure Cures::rising_hz(const Change& base) const {
+  if (!can_set(setting::kHz)) return {Cure::Kind::Settings, {base}};
+  Cure cure{Cure::Kind::Settings, {}};
+  for (const double hz : kHzSteps) {
+    Change rung = base;
+    rung.settings.set(setting::kHz, hz);
+    // With many clients dynamic_hz doubles a low hz, so that 15 can run faster than 20.
+    if (hz_in_force(rung.settings) != hz) continue;
+    if (hz == hz_in_force(policy_.settings)) rung.settings.set(setting::kHz, policy_.settings[setting::kHz]);
+    cure.rungs.push_back(std::move(rung));
+  }
+  return cure;
+}
+
+Cure Cures::rising_sweeper(Change base, std::int64_t db) const {
+  base.settings.set(setting::kScanDb, db);
+  if (can_set(setting::kScanCount)) base.settings.set(setting::kScanCount, kCountPerCall);
+  Cure cure{Cure::Kind::Sweeper, {}};
+  for (const double rate : kScanRates) cure.rungs.emplace_back(base).settings.set(setting::kScanRate, rate);
+  return cure;
+}
+
+std::vector<std::int64_t> Cures::databases_to_sweep(const Change& base) const {
+  if (!can_set(setting::kScanRate)) return {};
+  if (!can_set(setting::kScanDb) || groups_.empty()) return {base.settings[setting::kScanDb]};
+  if (base.move) return {base.move->db};
+  std::vector<std::int64_t> databases;
+  for (const std::size_t group : groups_) {
+    const std::int64_t db = scenario_.groups[group].db;
+    if (std::ranges::count(databases, db) == 0) databases.push_back(db);
+  }
+  return databases;
+}
+
+std::vector<Cure> Cures::ladders(const Change& base) const {
+  const auto efforts = can_set(setting::kEffort) ? static_cast<std::int64_t>(setting::kEffort.max) : 1;
+  Change plain = gentlest(base);
+  std::vector<Cure> cures;
+  for (std::int64_t effort = 1; effort <= efforts; ++effort) {
+    if (efforts > 1) plain.settings.set(setting::kEffort, effort);
+    cures.push_back(rising_hz(plain));
+    if (effort != 1 && effort != efforts) continue;
+    for (const std::int64_t db : databases_to_sweep(base)) cures.push_back(rising_sweeper(plain, db));
+  }
+  return cures;
+}
+
+std::vector<Change> Cures::moves() const {
+  const std::vector<Group>& groups = scenario_.groups;
+  std::uint16_t empty = 1;
+  while (std::ranges::count(groups, empty, &Group::db) > 0) ++empty;
+  if (!leeway_.allows_moves() || empty >= databases_of(policy_.settings)) return {};
+  std::vector<Change> moves;
+  for (const std::size_t group : groups_) {
+    const auto is_neighbour = [&](const Group& other) { return &other != &groups[group] && other.db == groups[group].db; };
+    if (std::ranges::any_of(groups, is_neighbour)) moves.push_back({policy_.settings, Change::Move{group, empty}});
+  }
+  return moves;
+}
+
+std::optional<std::string> harm_to_latency(const Figures& today, const Figures& then) {
+  struct Watch {
+    ColumnId column;
+    const char* title;
+    double unnoticed_ms;
+  };
+  // A longest one is a single case, and swings more from run to run.
+  static constexpr auto kWatched = std::to_array<Watch>({{"pause_max_ms", "the longest pause", 5}});
+  constexpr double kUnnoticedShare = 0.25;
+  for (const auto& [column, title, unnoticed_ms] : kWatched) {
+    const double before = today.value(column);
+    if (then.value(column) - before <= std::max(unnoticed_ms, kUnnoticedShare * before)) continue;
+    return fmt::format("raises {} from {} to {}", title, show_figure(column->unit, before), show_figure(column->unit, then.value(column)));
+  }
+  return std::nullopt;
+}
+
+}  // namespace ttlsim

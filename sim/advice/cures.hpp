@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "advice/leeway.hpp"
+#include "report/columns.hpp"
+#include "scenario/scenario.hpp"
+
+namespace ttlsim {
+
+/// One configuration that an operator could put in place.
+struct Change {
+  struct Move {
+    std::size_t group;
+    std::uint16_t db;
+
+    bool operator==(const Move&) const = default;
+  };
+
+  Settings settings;  ///< All of the policy's, changed or not.
+  std::optional<Move> move = {};
+
+  Scenario applied_to(Scenario scenario) const;
+  PolicyChoice applied_to(PolicyChoice policy) const;
+  bool operator==(const Change&) const = default;
+};
+
+/// One way to remove stale keys sooner, in rungs of rising work and so of rising CPU.
+struct Cure {
+  enum class Kind : std::uint8_t { Settings, Sweeper };
+
+  Kind kind;
+  std::vector<Change> rungs;
+};
+
+/// The cures that a real server has, for `tune` and for advice alike.
+class Cures {
+ public:
+  /// `today` shows where the stale keys are. `watched` groups get cures of their own however few they have.
+  Cures(const Scenario& scenario, const PolicyChoice& policy, const Leeway& leeway, const Results& today,
+        std::span<const std::size_t> watched = {});
+
+  /// Each effort with rising hz, and a SCAN sweeper of rising pace on each database that matters. They build on
+  /// `base`, which is today's settings or one of `moves`.
+  std::vector<Cure> ladders(const Change& base) const;
+  /// Each takes one group that matters to an empty database, where the cycle meets its keys alone.
+  std::vector<Change> moves() const;
+
+ private:
+  template <Kind kKind>
+  bool can_set(const Setting<kKind>& setting) const {
+    return policy_.settings.has(setting) && leeway_.allows(setting.name);
+  }
+  Change gentlest(Change base) const;
+  Cure rising_hz(const Change& base) const;
+  Cure rising_sweeper(Change base, std::int64_t db) const;
+  std::vector<std::int64_t> databases_to_sweep(const Change& base) const;
+
+  const Scenario& scenario_;
+  const PolicyChoice& policy_;
+  const Leeway& leeway_;
+  std::vector<std::size_t> groups_;  ///< Those that matter.
+};
+
+/// What clients would suffer that they do not today, if anything: "raises the longest pause from 28 ms to 49 ms".
+std::optional<std::string> harm_to_latency(const Figures& today, const Figures& then);
+
+}  // namespace ttlsim

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <deque>
+
+#include "advice/trial.hpp"
+
+namespace ttlsim {
+
+/// Finds the cheapest configuration that passes, and remembers all that it tried.
+class Search {
+ public:
+  using Point = std::shared_ptr<const Study::Point>;
+
+  explicit Search(Examiner& examiner) : examiner_{examiner} {}
+
+  /// The confirmed trial of lowest CPU among these rungs, if any passes. It bisects all ladders in step, so that the
+  /// answer does not depend on how many run at once.
+  std::optional<Trial> cheapest(const Point& point, const std::vector<Cure>& ladders);
+  /// Tries one configuration.
+  const Trial& screened(const Point& point, const Change& change);
+
+  const std::deque<Trial>& trials() const { return trials_; }
+
+ private:
+  Trial* find(const Point& point, const Change& change);
+  Trial* cheapest_passing(const Point& point, const std::vector<Cure>& ladders);
+  std::optional<std::size_t> next_rung(const Point& point, const Cure& ladder, const Trial* best);
+
+  Examiner& examiner_;
+  std::deque<Trial> trials_;
+};
+
+}  // namespace ttlsim

@@ -1,0 +1,107 @@
+#include "study/requirement.hpp"
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
+#include "study/scale_limit.hpp"
+#include "study/settling.hpp"
+
+namespace ttlsim {
+namespace {
+
+constexpr std::string_view kRemovedWithin = "removed_within_";
+/// A scaled figure may be off by about this share.
+constexpr double kScaledError = 0.03;
+
+}  // namespace
+
+Requirement Requirement::parse(const std::string& text) {
+  Requirement requirement;
+  Bound& bound = requirement.bound_ = Bound::parse(text);
+  if (bound.name.starts_with(kRemovedWithin)) {
+    requirement.within_seconds_ = parse_seconds(bound.name.substr(kRemovedWithin.size())).value_or(-1);
+    if (requirement.within_seconds_ < 0)
+      refuse("--require {}: a time must follow {}, like 'removed_within_30s>=99%'", quote(text), kRemovedWithin);
+    bound.read_limit(Column::Unit::Share);
+    return requirement;
+  }
+  const std::optional<ColumnId> column = requirement.column_ = ColumnId::named(bound.name);
+  if (!column) {
+    std::vector<std::string> known = names_of(column_table::kAll);
+    known.emplace_back("removed_within_30s");
+    refuse("--require: {} is not a column of summary.csv; {}", quote(bound.name), suggest(bound.name, known));
+  }
+  if (!bound.group.empty() && (*column)->of_keys == nullptr)
+    refuse("--require {}: only the whole run has {}; leave the group out", quote(text), bound.name);
+  bound.read_limit((*column)->unit);
+  return requirement;
+}
+
+std::optional<std::size_t> Requirement::group_in(const Scenario& scenario) const {
+  if (bound_.group.empty()) return std::nullopt;
+  const auto found = std::ranges::find(scenario.group_names, bound_.group);
+  if (found == scenario.group_names.end()) {
+    refuse("--require {}: the scenario has no group {}; {}", quote(bound_.text), quote(bound_.group),
+           suggest(bound_.group, scenario.group_names));
+  }
+  return found - scenario.group_names.begin();
+}
+
+Requirement::Reading Requirement::read(const Scenario& scenario, const Results& results) const {
+  const std::optional<std::size_t> group = group_in(scenario);
+  if (column_) {
+    const Figures figures = group ? Figures{results.groups[*group]} : Figures{results};
+    const Figure least = figures.lower_bound(*column_);
+    return {least ? least : figures[*column_], least.has_value()};
+  }
+  const Survival& stays = (group ? results.groups[*group] : results.total).survival;
+  if (stays.steps.empty()) return {};
+  const auto later = std::ranges::upper_bound(stays.steps, within_seconds_, {}, &SurvivalStep::seconds);
+  return {later == stays.steps.begin() ? 0 : 1 - std::prev(later)->survival,
+          stays.longest_is_censored && stays.longest < within_seconds_};
+}
+
+Finding Requirement::compare(const Scenario& scenario, const Results& results) const {
+  const auto [value, at_least] = read(scenario, results);
+  if (!value) return {"", bound_, Outcome::CannotTell, {}, "-", fmt::format("nothing in the window gives {} a figure", printable(bound_.name))};
+  const bool holds = bound_.holds_for(*value);
+  Finding finding{"", bound_, holds ? Outcome::Met : Outcome::Breached, value, (at_least ? "> " : "") + show_figure(bound_.unit, *value)};
+  if (at_least && holds == bound_.at_most) {
+    finding.outcome = Outcome::CannotTell;
+    finding.reason = "keys that were still there at the end leave only a lower bound; lengthen the duration";
+  }
+  return finding;
+}
+
+std::optional<std::string> Requirement::blur(const Scenario& scenario, const PolicyChoice& policy, const Results& results, double value) const {
+  if (results.scale == 1) return std::nullopt;
+  const std::optional<std::size_t> group = group_in(scenario);
+  const ScaleLimit limit = group ? observed_limit(scenario, policy, results, group) : ScaleLimit{};
+  if (limit.scale() < results.scale)
+    return fmt::format("at scale {}, {}; use --scale {}", results.scale, limit.reason, limit.scale());
+  const double size = bound_.unit == Column::Unit::Share ? std::min(value, 1 - value) : value;
+  if (std::abs(value - bound_.limit) >= kScaledError * size) return std::nullopt;
+  return fmt::format("the figure is nearer to the limit than scale {} can tell; use --scale 1", results.scale);
+}
+
+Finding Requirement::judge(const Scenario& scenario, const PolicyChoice& policy, const Results& results) const {
+  Finding finding = compare(scenario, results);
+  finding.subject = policy.label;
+  const std::optional<std::size_t> group = group_in(scenario);
+  std::optional<std::string> doubt = why_unsettled(scenario, results);
+  if (!doubt && group && Figures{results.groups[*group]}.value("stale_keys_climbing") > 0)
+    doubt = fmt::format("the stale keys of {} are still climbing at the end; lengthen the duration and the warm-up", quote(bound_.group));
+  // What has not settled is on its way up, so an upper limit that is breached stays so.
+  if (finding.outcome == Outcome::Breached && bound_.at_most) doubt.reset();
+  if (!doubt && finding.outcome != Outcome::CannotTell) doubt = blur(scenario, policy, results, finding.value.value());
+  if (!doubt && finding.outcome == Outcome::Met && bound_.at_most && column_ && (*column_)->of_keys != nullptr &&
+      !bound_.holds_for(finding.value.value() * dilution(results))) {
+    doubt = "stale keys rose after the warm-up, which lowers the figure; lengthen the warm-up";
+  }
+  if (!doubt) return finding;
+  finding.outcome = Outcome::CannotTell;
+  finding.reason = *doubt;
+  return finding;
+}
+
+}  // namespace ttlsim

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+
+#include "report/verdict.hpp"
+#include "scenario/scenario.hpp"
+
+namespace ttlsim {
+
+/// A bound on a figure of a run or of one of its groups, such as orders.residency_p99_s<=30s.
+class Requirement {
+ public:
+  static Requirement parse(const std::string& text);
+
+  const Bound& bound() const { return bound_; }
+  /// None for removed_within_TIME, which is read from the survival curve.
+  std::optional<ColumnId> column() const { return column_; }
+  /// The group that it names, if any. It refuses one that the scenario lacks.
+  std::optional<std::size_t> group_in(const Scenario& scenario) const;
+
+  /// Compares the figure with the limit, and asks no more.
+  Finding compare(const Scenario& scenario, const Results& results) const;
+  /// The same, but it passes no run that has not settled, or whose scale blurs the answer.
+  Finding judge(const Scenario& scenario, const PolicyChoice& policy, const Results& results) const;
+
+ private:
+  /// Keys that are still resident at the end can leave only the least that a figure may be.
+  struct Reading {
+    Figure value;
+    bool at_least = false;
+  };
+
+  Reading read(const Scenario& scenario, const Results& results) const;
+  std::optional<std::string> blur(const Scenario& scenario, const PolicyChoice& policy, const Results& results, double value) const;
+
+  Bound bound_;
+  std::optional<ColumnId> column_;
+  double within_seconds_ = 0;
+};
+
+}  // namespace ttlsim
