@@ -109,7 +109,9 @@ std::string ideal_verdict(const Trial& ideal, const std::vector<Requirement>& re
          "problem, but these knobs do not reach that far. Relax a requirement, or let --vary spread the deadlines.";
 }
 
-std::string answer(const Tuning& tuning, const TuningSheet& sheet, const TuneRequest& request) {
+}  // namespace
+
+std::string tuning_answer(const Tuning& tuning, const TuningSheet& sheet, const TuneRequest& request) {
   const Trial& best = tuning.best;
   const std::string change = differences(tuning, sheet, best);
   if (tuning.confirmed && sheet.cells(best) == sheet.cells(tuning.today))
@@ -125,10 +127,8 @@ std::string answer(const Tuning& tuning, const TuningSheet& sheet, const TuneReq
   return fmt::format("Nothing meets the requirements on every seed.{} {}", reason, ideal_verdict(tuning.ideal.value(), request.requirements));
 }
 
-}  // namespace
-
 std::string tuning_report(const Tuning& tuning, const TuningSheet& sheet, const TuneRequest& request) {
-  std::string text = fmt::format("{}\n{}\n{}", wrapped(answer(tuning, sheet, request), 0), front_table(tuning, sheet), wrapped(method(tuning, request), 0));
+  std::string text = fmt::format("{}\n{}\n{}", wrapped(tuning_answer(tuning, sheet, request), 0), front_table(tuning, sheet), wrapped(method(tuning, request), 0));
   if (!tuning.confirmed) return text;
   const Study::Point& point = *tuning.best.point;
   text += "\n";

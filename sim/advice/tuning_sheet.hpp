@@ -27,6 +27,8 @@ class TuningSheet {
   std::vector<std::size_t> moved_groups_;
 };
 
+/// The recommendation in a sentence or two, or why there is none.
+std::string tuning_answer(const Tuning& tuning, const TuningSheet& sheet, const TuneRequest& request);
 /// What `tune` prints for people.
 std::string tuning_report(const Tuning& tuning, const TuningSheet& sheet, const TuneRequest& request);
 

@@ -81,7 +81,7 @@ int tune_scenario(const Arguments& arguments) {
   const Tuning tuning = tune(request);
   const TuningSheet sheet{tuning, varied};
   const std::vector<RunRows> rows = sheet.rows();
-  const Manifest manifest{.kind = "tune", .varied = sheet.paths(), .row_of_today = sheet.row_of_today()};
+  const Manifest manifest{.kind = "tune", .varied = sheet.paths(), .row_of_today = sheet.row_of_today(), .answer = {tuning_answer(tuning, sheet, request)}};
   if (folder) {
     folder->store(rows, manifest);
     folder->store_verdict(tuning.verdict());

@@ -71,6 +71,7 @@ std::string Manifest::text() const {
   for (const VariedPath& path : varied) json["varied"].push_back({{"path", path.name}, {"unit", path.unit}});
   json["result_bytes"] = result_bytes;
   if (shard) json["shard"] = fmt::format("{}/{}", shard->number, shard->count);
+  if (!answer.empty()) json["answer"] = answer;
   if (row_of_today) json["marks"] = {{"chosen", 0}, {"today", *row_of_today}};
   for (std::size_t sheet = 0; sheet < kSheets; ++sheet) json["headers"][kSheetFiles[sheet]] = headers[sheet];
   for (const Note& note : notes) json["notes"].push_back({{"text", note.text}, {"warns", note.warns}});

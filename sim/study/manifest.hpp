@@ -51,6 +51,8 @@ struct Manifest {
   Notes notes = {};
   /// In a tune folder, the row of today's configuration. The chosen one's is the first.
   std::optional<std::size_t> row_of_today = {};
+  /// The paragraphs that the terminal opened with, for the report.
+  std::vector<std::string> answer = {};
 
   /// Nothing if the folder has no study.json of ours. It refuses a format that is newer than ours.
   static std::optional<Manifest> read(const std::filesystem::path& folder);

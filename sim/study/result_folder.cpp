@@ -1,6 +1,7 @@
 #include "study/result_folder.hpp"
 
 #include <sys/file.h>
+#include <unistd.h>
 
 #include "core/csv.hpp"
 #include "core/error.hpp"
@@ -19,7 +20,7 @@ constexpr std::string_view kPartial = ".partial";
 bool is_ours(std::string_view name) {
   static constexpr auto kOthers = std::to_array<std::string_view>(
       {kScenarioFile, kAggregateFile, kJournalFile, kVerdictFile, "report.html", "stale-memory.png", "residency.png",
-       "cpu-vs-waste.png", "sweep-line.png", "sweep-heatmap.png", "measured.png"});
+       "cpu-vs-waste.png", "sweep-line.png", "sweep-heatmap.png", "measured.png", "capacity.png", "cost.png"});
   if (name.ends_with(kPartial)) name.remove_suffix(kPartial.size());
   return std::ranges::count(kSheetFiles, name) + std::ranges::count(kOthers, name) > 0;
 }
@@ -113,6 +114,13 @@ void ResultFolder::for_each_run(const RunListener& listener) const {
       figures.groups.push_back(groups.figures(group_rows[next_group]));
     listener(row, figures);
   }
+}
+
+void ResultFolder::store_answer(std::vector<std::string> paragraphs) {
+  manifest_.answer = std::move(paragraphs);
+  manifest_.result_bytes = result_bytes();
+  // A finished study may lie in a folder that can only be read.
+  if (!complete_ || access(path_.c_str(), W_OK) == 0) write_manifest();
 }
 
 void ResultFolder::store_verdict(const Verdict& verdict) const {

@@ -26,6 +26,7 @@ class ResultFolder {
   const Notes& notes() const { return manifest_.notes; }
   /// Writes the CSV files once every run is recorded.
   void finish();
+  void store_answer(std::vector<std::string> paragraphs);
   void store_verdict(const Verdict& verdict) const;
   /// Reads a finished folder's runs back, in order.
   void for_each_run(const RunListener& listener) const;

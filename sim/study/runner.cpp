@@ -42,6 +42,10 @@ class Runner {
       if (options_.gate != nullptr) folder_->store_verdict(options_.gate->verdict());
       folder_->for_each_run(listener_);
     }
+    if (options_.answer) {
+      std::vector<std::string> answer = options_.answer();
+      if (folder_) folder_->store_answer(std::move(answer));
+    }
     return notes_;
   }
 

@@ -13,6 +13,8 @@ struct StudyOptions {
   std::optional<Shard> shard;
   std::optional<std::string> events;
   Gate* gate = nullptr;  ///< It needs more than a folder keeps, so with it every run is made.
+  /// Is called once the listener has had every run. The folder keeps its paragraphs for the report.
+  std::function<std::vector<std::string>()> answer = {};
 };
 
 /// Makes the runs that the result folder lacks, and gives the listener every run in order.

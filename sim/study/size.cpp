@@ -9,8 +9,8 @@
 #include "core/units.hpp"
 #include "policy/common_settings.hpp"
 #include "scenario/shrink.hpp"
+#include "study/peak_keys.hpp"
 #include "study/scale_limit.hpp"
-#include "workload/steady_state.hpp"
 
 namespace ttlsim {
 namespace {
@@ -55,7 +55,7 @@ double resident_keys(const Scenario& scenario, const PolicyChoice& policy) {
   double keys = 0;
   double smallest_key = kLargestValue;
   for (const Group& group : scenario.groups) {
-    keys += expected_keys(group, scenario.duration.value_or(0), expiring);
+    keys += peak_keys(group, scenario.duration.value_or(0), expiring);
     smallest_key =
         std::min(smallest_key, 24 + group.key_size +
                                    (group.type == ValueType::Counter ? 0 : smallest_value(group.value_size)));

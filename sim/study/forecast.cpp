@@ -1,0 +1,88 @@
+#include "study/forecast.hpp"
+
+#include <bit>
+#include <ctime>
+
+#include "policy/common_settings.hpp"
+#include "study/peak_keys.hpp"
+#include "study/scale_limit.hpp"
+#include "study/settling.hpp"
+#include "study/simulate.hpp"
+
+namespace ttlsim {
+namespace {
+
+constexpr double kPilotSteps = 300'000;
+/// With fewer, a pilot cannot tell when stale keys settle.
+constexpr double kFewestPilotKeys = 1000;
+constexpr double kCacheSlowdown = 3;
+
+double keys_at_most(const Scenario& scenario) {
+  double keys = 0;
+  for (const Group& group : scenario.groups) keys += peak_keys(group, scenario.duration.value(), true);
+  return keys;
+}
+
+/// The scale at which a run has about kPilotSteps requests, preloaded keys and pieces of background work.
+std::int64_t pilot_scale(const Scenario& scenario, const PolicyChoice& policy) {
+  const Time duration = scenario.duration.value();
+  const Settings& settings = policy.settings;
+  const double scanned = settings.value_or(setting::kScanRate, 0) * static_cast<double>(settings.value_or(setting::kScanCount, 0));
+  double steps = keys_at_most(scenario) + to_seconds(duration) * (4 * settings.value_or(setting::kHz, 1) + scanned / 4);
+  for (const Group& group : scenario.groups) {
+    for (const Rate* rate : {&group.writes, &group.reads, &group.deletes}) steps += expected_requests(*rate, group.start, std::min(group.stop, duration));
+  }
+  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(steps / kPilotSteps) + 1));
+}
+
+Results pilot(Scenario scenario, const PolicyChoice& policy, std::int64_t scale) {
+  scenario.warmup = scenario.duration.value() / 2;
+  scenario.sample_every.reset();
+  return std::move(simulate_at(scale, scenario, policy).results.front());
+}
+
+/// When stale memory first comes within a tenth of where it ends. A backlog that has drained needs no warm-up.
+double seconds_to_settle(const Results& results) {
+  const auto reached = std::ranges::find_if(results.samples, [&](const Sample& sample) {
+    return static_cast<double>(sample.stale_bytes) >= 0.9 * results.total.stale_bytes_mean;
+  });
+  return reached == results.samples.end() ? 0 : to_seconds(reached->time);
+}
+
+}  // namespace
+
+Forecast Forecast::of(const Scenario& scenario, const PolicyChoice& policy) {
+  constexpr int kMostLengthenings = 3;
+  std::int64_t scale = pilot_scale(scenario, policy);
+  const std::clock_t start = std::clock();
+  Results results = pilot(scenario, policy, scale);
+  const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+
+  ScaleLimit limit = foreseen_limit(scenario, policy);
+  limit.lower_to(observed_limit(scenario, policy, results));
+  const double times = static_cast<double>(scale) / static_cast<double>(scale_within(limit, scenario));
+  Forecast forecast{seconds * times, seconds * times * (times > 1 ? kCacheSlowdown : 1)};
+
+  Scenario longer = scenario;
+  Time& duration = longer.duration.value();
+  for (const Group& group : scenario.groups) {
+    if (const double filling = filling_seconds(group, duration); filling > 0)
+      forecast.warmup_seconds = std::max(forecast.warmup_seconds, to_seconds(group.start) + filling);
+  }
+  // The law need not hold closely for this, but a design with clocks of its own is not shrunk at all.
+  const auto can_tell = [&] {
+    return scale == 1 || (policy.settings.has(setting::kMaxmemoryPolicy) && keys_at_most(longer) >= kFewestPilotKeys * static_cast<double>(scale));
+  };
+  if (!can_tell()) return forecast;
+  for (int round = 0; round < kMostLengthenings && why_unsettled(longer, results) && duration < kLongestRun / 4; ++round) {
+    duration *= 4;
+    scale = pilot_scale(longer, policy);
+    if (!can_tell()) break;
+    results = pilot(longer, policy, scale);
+  }
+  forecast.settles = !why_unsettled(scenario, results);
+  forecast.warmup_seconds = std::max(forecast.warmup_seconds, forecast.settles ? seconds_to_settle(results) : to_seconds(results.end));
+  return forecast;
+}
+
+}  // namespace ttlsim
