@@ -26,7 +26,8 @@ bool frees_collections(const Scenario& scenario) {
   return std::ranges::any_of(scenario.groups, [](const Group& group) {
     constexpr double kMostPartsFreedAtOnce = 64;
     const Distribution& elements = group.elements;
-    return has_deadlines(group) && (elements.form != Distribution::Form::Fixed || elements.a > kMostPartsFreedAtOnce);
+    return has_deadlines(group) &&
+           (elements.form != Distribution::Form::Fixed || elements.a > kMostPartsFreedAtOnce);
   });
 }
 
@@ -63,7 +64,8 @@ Cures::Cures(const Scenario& scenario, const PolicyChoice& policy, const Leeway&
 /// No sweeper, the lowest hz, and large values freed off the main thread, as far as these can be set.
 Change Cures::gentlest(Change base) const {
   if (can_set(setting::kScanRate)) base.settings.set(setting::kScanRate, 0);
-  if (can_set(setting::kLazyfreeLazyExpire) && frees_collections(scenario_)) base.settings.set(setting::kLazyfreeLazyExpire, true);
+  if (can_set(setting::kLazyfreeLazyExpire) && frees_collections(scenario_))
+    base.settings.set(setting::kLazyfreeLazyExpire, true);
   return rising_hz(base).rungs.front();
 }
 
@@ -121,8 +123,11 @@ std::vector<Change> Cures::moves() const {
   if (!leeway_.allows_moves() || empty >= databases_of(policy_.settings)) return {};
   std::vector<Change> moves;
   for (const std::size_t group : groups_) {
-    const auto is_neighbour = [&](const Group& other) { return &other != &groups[group] && other.db == groups[group].db; };
-    if (std::ranges::any_of(groups, is_neighbour)) moves.push_back({policy_.settings, Change::Move{group, empty}});
+    const auto is_neighbour = [&](const Group& other) {
+      return &other != &groups[group] && other.db == groups[group].db;
+    };
+    if (std::ranges::any_of(groups, is_neighbour))
+      moves.push_back({policy_.settings, Change::Move{group, empty}});
   }
   return moves;
 }
@@ -139,7 +144,8 @@ std::optional<std::string> harm_to_latency(const Figures& today, const Figures& 
   for (const auto& [column, title, unnoticed_ms] : kWatched) {
     const double before = today.value(column);
     if (then.value(column) - before <= std::max(unnoticed_ms, kUnnoticedShare * before)) continue;
-    return fmt::format("raises {} from {} to {}", title, show_figure(column->unit, before), show_figure(column->unit, then.value(column)));
+    return fmt::format("raises {} from {} to {}", title, show_figure(column->unit, before),
+                       show_figure(column->unit, then.value(column)));
   }
   return std::nullopt;
 }

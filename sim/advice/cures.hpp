@@ -43,8 +43,8 @@ class Cures {
   Cures(const Scenario& scenario, const PolicyChoice& policy, const Leeway& leeway, const Results& today,
         std::span<const std::size_t> watched = {});
 
-  /// Each effort with rising hz, and a SCAN sweeper of rising pace on each database that matters. They build on
-  /// `base`, which is today's settings or one of `moves`.
+  /// Each effort with rising hz, and a SCAN sweeper of rising pace on each database that matters. They build
+  /// on `base`, which is today's settings or one of `moves`.
   std::vector<Cure> ladders(const Change& base) const;
   /// Each takes one group that matters to an empty database, where the cycle meets its keys alone.
   std::vector<Change> moves() const;
@@ -65,7 +65,8 @@ class Cures {
   std::vector<std::size_t> groups_;  ///< Those that matter.
 };
 
-/// What clients would suffer that they do not today, if anything: "raises the longest pause from 28 ms to 49 ms".
+/// What clients would suffer that they do not today, if anything: "raises the longest pause from 28 ms to 49
+/// ms".
 std::optional<std::string> harm_to_latency(const Figures& today, const Figures& then);
 
 }  // namespace ttlsim

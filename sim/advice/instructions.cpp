@@ -20,24 +20,33 @@ std::vector<std::string> conf_lines(const Settings& today, const Settings& then,
   };
   if (then.has(setting::kHz)) add(setting::kHz.name, csv_number(then[setting::kHz]));
   if (then.has(setting::kEffort)) add(setting::kEffort.name, std::to_string(then[setting::kEffort]));
-  if (then.value_or(setting::kLazyfreeLazyExpire, false) && !today[setting::kLazyfreeLazyExpire]) add(setting::kLazyfreeLazyExpire.name, "yes");
+  if (then.value_or(setting::kLazyfreeLazyExpire, false) && !today[setting::kLazyfreeLazyExpire])
+    add(setting::kLazyfreeLazyExpire.name, "yes");
   return lines;
 }
 
 std::string server_instructions(const std::vector<std::string>& lines, const Service* service) {
   if (lines.empty()) return "";
   const std::string conf = "  " + join(lines, "\n  ") + "\n";
-  if (service != nullptr) return fmt::format("In the parameters of {}, which has no CONFIG SET:\n{}", service->title, conf);
-  return fmt::format("In redis.conf:\n{}On a running server:\n  CONFIG SET {}\n", conf, join(lines, "\n  CONFIG SET "));
+  if (service != nullptr)
+    return fmt::format("In the parameters of {}, which has no CONFIG SET:\n{}", service->title, conf);
+  return fmt::format("In redis.conf:\n{}On a running server:\n  CONFIG SET {}\n", conf,
+                     join(lines, "\n  CONFIG SET "));
 }
 
 std::string sweeper_instructions(const Settings& then) {
   const double rate = then[setting::kScanRate];
-  std::string text = wrapped(fmt::format("Keep a SCAN sweeper running on database {} of the primary, at {} calls a second. Give "
-                                         "redis-cli your -h, -p and --tls:", then[setting::kScanDb], csv_number(rate)), 0) +
-                     "  " + sweeper_command(then) + "\n";
-  if (rate > kFastestShellLoop) text += "A shell loop may not reach that pace; the same loop in a client library does.\n";
-  if (then.has(setting::kHz)) text += "Hold that pace: from Redis 7.2, a slower sweeper can leave more stale keys than none.\n";
+  std::string text =
+      wrapped(
+          fmt::format("Keep a SCAN sweeper running on database {} of the primary, at {} calls a second. Give "
+                      "redis-cli your -h, -p and --tls:",
+                      then[setting::kScanDb], csv_number(rate)),
+          0) +
+      "  " + sweeper_command(then) + "\n";
+  if (rate > kFastestShellLoop)
+    text += "A shell loop may not reach that pace; the same loop in a client library does.\n";
+  if (then.has(setting::kHz))
+    text += "Hold that pace: from Redis 7.2, a slower sweeper can leave more stale keys than none.\n";
   return text;
 }
 
@@ -48,19 +57,25 @@ std::string sweeper_command(const Settings& settings) {
   constexpr double kSleepStart = 0.001;
   return fmt::format(
       R"sh((c=0; while [ "$c" -ge 0 ]; do sleep {:.4g} & c=$(redis-cli -n {} SCAN "$c" COUNT {} | head -n 1); wait; done))sh",
-      std::max(1 / settings[setting::kScanRate] - kSleepStart, 0.0), settings[setting::kScanDb], settings[setting::kScanCount]);
+      std::max(1 / settings[setting::kScanRate] - kSleepStart, 0.0), settings[setting::kScanDb],
+      settings[setting::kScanCount]);
 }
 
-std::string instructions(const Scenario& scenario, const Settings& today, const Change& change, const Leeway& leeway) {
+std::string instructions(const Scenario& scenario, const Settings& today, const Change& change,
+                         const Leeway& leeway) {
   const Settings& then = change.settings;
   std::string text;
   if (change.move) {
-    text += wrapped(fmt::format("In the application, keep the keys of {0} in database {1} (SELECT {1}), and no others there.",
-                                quote(scenario.group_names[change.move->group]), change.move->db), 0);
+    text += wrapped(
+        fmt::format(
+            "In the application, keep the keys of {0} in database {1} (SELECT {1}), and no others there.",
+            quote(scenario.group_names[change.move->group]), change.move->db),
+        0);
   }
   text += server_instructions(conf_lines(today, then, leeway), leeway.service);
   if (then.has(setting::kHz) && hz_in_force(then) != then[setting::kHz]) {
-    text += fmt::format("With {} clients, dynamic-hz runs hz {} as {}.\n", then[setting::kClients], then[setting::kHz], hz_in_force(then));
+    text += fmt::format("With {} clients, dynamic-hz runs hz {} as {}.\n", then[setting::kClients],
+                        then[setting::kHz], hz_in_force(then));
   }
   if (then.value_or(setting::kScanRate, 0) > 0) return text + sweeper_instructions(then);
   return today.value_or(setting::kScanRate, 0) > 0 ? text + "The SCAN sweeper can stop.\n" : text;

@@ -32,7 +32,9 @@ const std::vector<Service>& all_services() {
 /// The settings that the services were looked up for. The others describe a client, or the machine.
 bool is_up_to_the_service(std::string_view name) {
   return name == setting::kHz.name || name == setting::kDynamicHz.name ||
-         std::ranges::any_of(all_services(), [&](const Service& service) { return std::ranges::count(service.settings, name) > 0; });
+         std::ranges::any_of(all_services(), [&](const Service& service) {
+           return std::ranges::count(service.settings, name) > 0;
+         });
 }
 
 }  // namespace
@@ -40,7 +42,9 @@ bool is_up_to_the_service(std::string_view name) {
 const Service& Service::named(const std::string& name) {
   const std::string typed = with_dashes(lower(trim(name)));
   const Service* service = find_named(all_services(), typed == "memorystore-redis" ? "memorystore" : typed);
-  if (service == nullptr) refuse("--service {}: this service is not known; {}", quote(name), suggest(name, names_of(all_services())));
+  if (service == nullptr)
+    refuse("--service {}: this service is not known; {}", quote(name),
+           suggest(name, names_of(all_services())));
   return *service;
 }
 
@@ -53,7 +57,8 @@ Leeway Leeway::parse(const std::vector<std::string>& fixes, const std::string& s
     for (const std::string& typed : split(list, ',')) {
       std::string name = with_underscores(lower(trim(typed)));
       if (name.starts_with(kPrefix)) name.erase(0, kPrefix.size());
-      if (std::ranges::count(known, name) == 0) refuse("--fix {}: this is not a setting's name; {}", quote(typed), suggest(name, known));
+      if (std::ranges::count(known, name) == 0)
+        refuse("--fix {}: this is not a setting's name; {}", quote(typed), suggest(name, known));
       leeway.fixed.push_back(name);
     }
   }
@@ -62,9 +67,12 @@ Leeway Leeway::parse(const std::vector<std::string>& fixes, const std::string& s
 
 bool Leeway::allows(std::string_view setting) const {
   if (std::ranges::count(fixed, setting) > 0) return false;
-  return service == nullptr || !is_up_to_the_service(setting) || std::ranges::count(service->settings, setting) > 0;
+  return service == nullptr || !is_up_to_the_service(setting) ||
+         std::ranges::count(service->settings, setting) > 0;
 }
 
-bool Leeway::allows_moves() const { return allows(kDatabaseField) && (service == nullptr || service->has_databases); }
+bool Leeway::allows_moves() const {
+  return allows(kDatabaseField) && (service == nullptr || service->has_databases);
+}
 
 }  // namespace ttlsim

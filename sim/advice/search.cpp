@@ -5,8 +5,8 @@
 namespace ttlsim {
 namespace {
 
-/// Whether a rung has put right all that is wrong at the foot of its ladder. What is right at the foot, such as a
-/// bound on CPU, can only be lost by climbing, and so is no reason to climb.
+/// Whether a rung has put right all that is wrong at the foot of its ladder. What is right at the foot, such
+/// as a bound on CPU, can only be lost by climbing, and so is no reason to climb.
 bool is_high_enough(const Trial& rung, const Trial& foot) {
   for (std::size_t i = 0; i < foot.findings.size(); ++i) {
     if (foot.findings[i].outcome != Outcome::Met && rung.findings[i].outcome != Outcome::Met) return false;
@@ -17,7 +17,8 @@ bool is_high_enough(const Trial& rung, const Trial& foot) {
 }  // namespace
 
 Trial* Search::find(const Point& point, const Change& change) {
-  const auto found = std::ranges::find_if(trials_, [&](const Trial& trial) { return trial.point == point && trial.change == change; });
+  const auto found = std::ranges::find_if(
+      trials_, [&](const Trial& trial) { return trial.point == point && trial.change == change; });
   return found == trials_.end() ? nullptr : &*found;
 }
 
@@ -34,7 +35,8 @@ Trial* Search::cheapest_passing(const Point& point, const std::vector<Cure>& lad
   for (const Cure& ladder : ladders) {
     for (const Change& rung : ladder.rungs) {
       Trial* trial = find(point, rung);
-      if (trial != nullptr && trial->passes() && (best == nullptr || trial->cpu() < best->cpu())) best = trial;
+      if (trial != nullptr && trial->passes() && (best == nullptr || trial->cpu() < best->cpu()))
+        best = trial;
     }
   }
   return best;
@@ -53,18 +55,21 @@ std::optional<std::size_t> Search::next_rung(const Point& point, const Cure& lad
     low = high + 1;
   }
   if (low == high) return std::nullopt;
-  // The highest hz shows at once if the ladder is too short. The fastest sweeper takes too long to simulate for that.
+  // The highest hz shows at once if the ladder is too short. The fastest sweeper takes too long to simulate
+  // for that.
   return high == ladder.rungs.size() && ladder.kind == Cure::Kind::Settings ? high - 1 : (low + high - 1) / 2;
 }
 
 std::optional<Trial> Search::cheapest(const Point& point, const std::vector<Cure>& ladders) {
-  for (const Cure& ladder : ladders) examiner_.expect(static_cast<std::size_t>(std::bit_width(ladder.rungs.size())));
+  for (const Cure& ladder : ladders)
+    examiner_.expect(static_cast<std::size_t>(std::bit_width(ladder.rungs.size())));
   while (true) {
     Trial* best = cheapest_passing(point, ladders);
     std::vector<Trial> round;
     for (const Cure& ladder : ladders) {
       const std::optional<std::size_t> rung = next_rung(point, ladder, best);
-      if (rung && std::ranges::count(round, ladder.rungs[*rung], &Trial::change) == 0) round.push_back({point, ladder.rungs[*rung]});
+      if (rung && std::ranges::count(round, ladder.rungs[*rung], &Trial::change) == 0)
+        round.push_back({point, ladder.rungs[*rung]});
     }
     examiner_.screen(round);
     trials_.insert(trials_.end(), round.begin(), round.end());

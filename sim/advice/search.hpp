@@ -13,8 +13,8 @@ class Search {
 
   explicit Search(Examiner& examiner) : examiner_{examiner} {}
 
-  /// The confirmed trial of lowest CPU among these rungs, if any passes. It bisects all ladders in step, so that the
-  /// answer does not depend on how many run at once.
+  /// The confirmed trial of lowest CPU among these rungs, if any passes. It bisects all ladders in step, so
+  /// that the answer does not depend on how many run at once.
   std::optional<Trial> cheapest(const Point& point, const std::vector<Cure>& ladders);
   /// Tries one configuration.
   const Trial& screened(const Point& point, const Change& change);

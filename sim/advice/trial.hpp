@@ -16,9 +16,9 @@ struct Trial {
   Change change;
   std::shared_ptr<const Results> results = {};
   Figures figures = {};
-  std::vector<Finding> findings = {};  ///< One for each requirement.
+  std::vector<Finding> findings = {};    ///< One for each requirement.
   std::optional<std::string> harm = {};  ///< To latency, unless a requirement says what may be done to it.
-  bool lucky = false;                    ///< It passed the search, and failed on a larger run or another seed.
+  bool lucky = false;  ///< It passed the search, and failed on a larger run or another seed.
 
   bool is(const Trial& other) const { return point == other.point && change == other.change; }
   double cpu() const { return figures.value("expiry_cpu_share") + figures.value("scan_cpu_share"); }
@@ -45,8 +45,8 @@ class Examiner {
   void screen(std::span<Trial> trials);
   /// The same trial on a larger run.
   Trial enlarge(const Trial& screened);
-  /// The cheapest of many is likely to have been lucky. So it must hold on a larger run, and on seeds that took no
-  /// part in the search.
+  /// The cheapest of many is likely to have been lucky. So it must hold on a larger run, and on seeds that
+  /// took no part in the search.
   std::optional<Trial> confirm(const Trial& screened);
 
  private:

@@ -17,12 +17,15 @@ Cure only(const Change& change) { return {Cure::Kind::Settings, {change}}; }
 class Tuner {
  public:
   explicit Tuner(const TuneRequest& request)
-      : request_{request}, examiner_{{request.today, unchanged(request.today)}, request.requirements, request.scale, request.jobs} {}
+      : request_{request},
+        examiner_{
+            {request.today, unchanged(request.today)}, request.requirements, request.scale, request.jobs} {}
 
   Tuning run() {
     const std::int64_t scale = search_.screened(request_.today, unchanged(request_.today)).results->scale;
     std::optional<Trial> best = by_varied_values();
-    const std::vector<Search::Point> points = request_.varied.empty() ? std::vector{request_.today} : request_.varied;
+    const std::vector<Search::Point> points =
+        request_.varied.empty() ? std::vector{request_.today} : request_.varied;
     for (auto point = points.begin(); !best && point != points.end(); ++point) best = by_cures(*point);
 
     Tuning tuning{examiner_.today(), best ? *best : nearest(), best.has_value()};
@@ -63,7 +66,8 @@ class Tuner {
     }
 
     ladders.clear();
-    for (const Change& move : cures.moves()) std::ranges::move(cures.ladders(move), std::back_inserter(ladders));
+    for (const Change& move : cures.moves())
+      std::ranges::move(cures.ladders(move), std::back_inserter(ladders));
     return search_.cheapest(point, ladders);
   }
 
@@ -79,7 +83,8 @@ class Tuner {
     std::optional<double> record;
     for (const Trial& trial : trials) {
       const Finding& goal = trial.findings.front();
-      if (!goal.value || (record && (goal.bound.at_most ? *goal.value >= *record : *goal.value <= *record))) continue;
+      if (!goal.value || (record && (goal.bound.at_most ? *goal.value >= *record : *goal.value <= *record)))
+        continue;
       // One that passed by luck, or at the clients' cost, would seem to beat the recommendation.
       if (trial.lucky || trial.harm) continue;
       record = goal.value;
@@ -111,7 +116,8 @@ class Tuner {
 Outcome Tuning::outcome() const {
   if (confirmed) return Outcome::Met;
   const bool breached = std::ranges::count(best.findings, Outcome::Breached, &Finding::outcome) > 0;
-  return !breached && why_unsettled(best.point->scenario, *best.results) ? Outcome::CannotTell : Outcome::Breached;
+  return !breached && why_unsettled(best.point->scenario, *best.results) ? Outcome::CannotTell
+                                                                         : Outcome::Breached;
 }
 
 Verdict Tuning::verdict() const {
@@ -125,7 +131,8 @@ Verdict Tuning::verdict() const {
 }
 
 std::vector<Field> knobs_of(const PolicyChoice& policy) {
-  std::vector<Field> knobs{setting::kHz, setting::kEffort, setting::kScanRate, setting::kScanCount, setting::kScanDb, setting::kLazyfreeLazyExpire};
+  std::vector<Field> knobs{setting::kHz,        setting::kEffort, setting::kScanRate,
+                           setting::kScanCount, setting::kScanDb, setting::kLazyfreeLazyExpire};
   std::erase_if(knobs, [&](const Field& knob) { return policy.settings.find(knob) == nullptr; });
   return knobs;
 }

@@ -30,7 +30,8 @@ std::string front_table(const Tuning& tuning, const TuningSheet& sheet) {
   for (const Finding& finding : tuning.today.findings) rows[0].push_back(printable(finding.bound.name));
   const auto add = [&](const char* title, const Trial& trial) {
     std::vector<std::string>& row = rows.emplace_back(std::vector<std::string>{title});
-    for (const std::string& cell : sheet.cells(trial)) row.push_back(shown_cell(cell, sheet.paths()[row.size() - 1]));
+    for (const std::string& cell : sheet.cells(trial))
+      row.push_back(shown_cell(cell, sheet.paths()[row.size() - 1]));
     row.insert(row.end(), {show_share(trial.cpu()), show_seconds(trial.figures.value("pause_max_ms") / 1000),
                            show_bytes(trial.figures.value("stale_bytes_mean"))});
     for (const Finding& finding : trial.findings) row.push_back(finding.shown);
@@ -39,7 +40,8 @@ std::string front_table(const Tuning& tuning, const TuningSheet& sheet) {
   add(tuning.confirmed ? "recommended" : "nearest", tuning.best);
   if (tuning.alternative) add("or", *tuning.alternative);
   const std::size_t stride = tuning.front.size() / kMostRows + 1;
-  for (std::size_t i = 0; i < tuning.front.size(); i += stride) add(i == 0 ? "trade-off front" : "", tuning.front[i]);
+  for (std::size_t i = 0; i < tuning.front.size(); i += stride)
+    add(i == 0 ? "trade-off front" : "", tuning.front[i]);
   return aligned(rows, 1);
 }
 
@@ -59,19 +61,27 @@ std::string gains(const Tuning& tuning) {
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < tuning.best.findings.size(); ++i) {
     const Finding& then = tuning.best.findings[i];
-    parts.push_back(fmt::format("{}{} goes from {} to {}", then.bound.group.empty() ? "" : printable(then.bound.group) + ".",
+    parts.push_back(fmt::format("{}{} goes from {} to {}",
+                                then.bound.group.empty() ? "" : printable(then.bound.group) + ".",
                                 printable(then.bound.name), tuning.today.findings[i].shown, then.shown));
   }
-  return fmt::format("{}, and CPU from {} to {} of a core", join(parts), show_share(tuning.today.cpu()), show_share(tuning.best.cpu()));
+  return fmt::format("{}, and CPU from {} to {} of a core", join(parts), show_share(tuning.today.cpu()),
+                     show_share(tuning.best.cpu()));
 }
 
 std::string method(const Tuning& tuning, const TuneRequest& request) {
-  const auto size = [](std::int64_t scale) { return scale == 1 ? "true size" : fmt::format("scale {}", scale); };
+  const auto size = [](std::int64_t scale) {
+    return scale == 1 ? "true size" : fmt::format("scale {}", scale);
+  };
   const Service* service = request.leeway.service;
-  return fmt::format("{} configuration{} of {} {} tried{}, from {}.{}", tuning.trials, tuning.trials == 1 ? "" : "s",
-                     printable(request.today->scenario.policies.front().label), tuning.trials == 1 ? "was" : "were",
-                     service == nullptr ? "" : fmt::format(" within what {} allows", service->title), size(tuning.search_scale),
-                     tuning.confirmed ? fmt::format(" The answer held at {}, and on {} fresh seeds.", size(tuning.best.results->scale), kFreshSeeds) : "");
+  return fmt::format("{} configuration{} of {} {} tried{}, from {}.{}", tuning.trials,
+                     tuning.trials == 1 ? "" : "s", printable(request.today->scenario.policies.front().label),
+                     tuning.trials == 1 ? "was" : "were",
+                     service == nullptr ? "" : fmt::format(" within what {} allows", service->title),
+                     size(tuning.search_scale),
+                     tuning.confirmed ? fmt::format(" The answer held at {}, and on {} fresh seeds.",
+                                                    size(tuning.best.results->scale), kFreshSeeds)
+                                      : "");
 }
 
 std::string canary(const Tuning& tuning) {
@@ -99,14 +109,17 @@ std::string ideal_verdict(const Trial& ideal, const std::vector<Requirement>& re
              "requirement.";
     }
     // ideal has no estimate of stale keys because it has no stale keys.
-    const bool holds = finding.value ? finding.bound.holds_for(*finding.value) : requirements[i].column() == ColumnId{"expired_stale_perc"};
-    if (!holds) failed.push_back(fmt::format("{} (it gives {})", printable(finding.bound.text), finding.shown));
+    const bool holds = finding.value ? finding.bound.holds_for(*finding.value)
+                                     : requirements[i].column() == ColumnId{"expired_stale_perc"};
+    if (!holds)
+      failed.push_back(fmt::format("{} (it gives {})", printable(finding.bound.text), finding.shown));
   }
   if (!failed.empty())
     return "Even ideal, which removes each key at its deadline, would fail " + join(failed, " and ") +
            ", so expiry is not the problem.";
   return "ideal, which removes each key at its deadline, would meet the requirements, so expiry is the "
-         "problem, but these knobs do not reach that far. Relax a requirement, or let --vary spread the deadlines.";
+         "problem, but these knobs do not reach that far. Relax a requirement, or let --vary spread the "
+         "deadlines.";
 }
 
 }  // namespace
@@ -115,29 +128,39 @@ std::string tuning_answer(const Tuning& tuning, const TuningSheet& sheet, const 
   const Trial& best = tuning.best;
   const std::string change = differences(tuning, sheet, best);
   if (tuning.confirmed && sheet.cells(best) == sheet.cells(tuning.today))
-    return "Change nothing: today's configuration meets the requirements, and no cheaper one that was tried does.";
+    return "Change nothing: today's configuration meets the requirements, and no cheaper one that was tried "
+           "does.";
   if (tuning.confirmed) return fmt::format("Recommended: {}. With it {}.", change, gains(tuning));
   if (best.meets_requirements() && best.harm) {
-    return fmt::format("Nothing meets the requirements without harm to latency. The nearest is {}, which meets them but {}. "
-                       "To allow that, say how much, like --require 'pause_max_ms<=50ms'.", change, *best.harm);
+    return fmt::format(
+        "Nothing meets the requirements without harm to latency. The nearest is {}, which meets them but {}. "
+        "To allow that, say how much, like --require 'pause_max_ms<=50ms'.",
+        change, *best.harm);
   }
   const auto doubt = std::ranges::find(best.findings, Outcome::CannotTell, &Finding::outcome);
-  const std::string reason = doubt == best.findings.end() ? "" : fmt::format(" Of the nearest, {}.", doubt->reason);
-  if (tuning.outcome() == Outcome::CannotTell) return "Cannot tell: no run that meets the requirements has settled." + reason;
-  return fmt::format("Nothing meets the requirements on every seed.{} {}", reason, ideal_verdict(tuning.ideal.value(), request.requirements));
+  const std::string reason =
+      doubt == best.findings.end() ? "" : fmt::format(" Of the nearest, {}.", doubt->reason);
+  if (tuning.outcome() == Outcome::CannotTell)
+    return "Cannot tell: no run that meets the requirements has settled." + reason;
+  return fmt::format("Nothing meets the requirements on every seed.{} {}", reason,
+                     ideal_verdict(tuning.ideal.value(), request.requirements));
 }
 
 std::string tuning_report(const Tuning& tuning, const TuningSheet& sheet, const TuneRequest& request) {
-  std::string text = fmt::format("{}\n{}\n{}", wrapped(tuning_answer(tuning, sheet, request), 0), front_table(tuning, sheet), wrapped(method(tuning, request), 0));
+  std::string text = fmt::format("{}\n{}\n{}", wrapped(tuning_answer(tuning, sheet, request), 0),
+                                 front_table(tuning, sheet), wrapped(method(tuning, request), 0));
   if (!tuning.confirmed) return text;
   const Study::Point& point = *tuning.best.point;
   text += "\n";
-  for (const auto& [path, value] : point.assignments) text += fmt::format("Make {} {}.\n", printable(path), printable(value));
+  for (const auto& [path, value] : point.assignments)
+    text += fmt::format("Make {} {}.\n", printable(path), printable(value));
   text += instructions(point.scenario, tuning.today.change.settings, tuning.best.change, request.leeway);
   if (tuning.alternative) {
     const Change::Move& move = tuning.alternative->change.move.value();
-    text += wrapped(fmt::format("Or change no setting, and have the application keep {} alone in database {}.",
-                                quote(point.scenario.group_names[move.group]), move.db), 0);
+    text +=
+        wrapped(fmt::format("Or change no setting, and have the application keep {} alone in database {}.",
+                            quote(point.scenario.group_names[move.group]), move.db),
+                0);
   }
   return text + "\n" + canary(tuning);
 }

@@ -7,7 +7,8 @@
 
 namespace ttlsim {
 
-TuningSheet::TuningSheet(const Tuning& tuning, std::vector<VariedPath> varied) : trials_{&tuning.best}, paths_{std::move(varied)} {
+TuningSheet::TuningSheet(const Tuning& tuning, std::vector<VariedPath> varied)
+    : trials_{&tuning.best}, paths_{std::move(varied)} {
   for (const Trial& trial : tuning.front) {
     if (!tuning.alternative || !trial.is(*tuning.alternative)) trials_.push_back(&trial);
   }
@@ -19,10 +20,14 @@ TuningSheet::TuningSheet(const Tuning& tuning, std::vector<VariedPath> varied) :
 
   const Scenario& scenario = tuning.today.point->scenario;
   for (const Field& knob : knobs_of(scenario.policies.front())) {
-    const auto uses_it = [&](const Trial* trial) { return *trial->change.settings.find(knob) != default_value(knob); };
-    const bool seldom_used = knob.name == setting::kScanDb.name || knob.name == setting::kLazyfreeLazyExpire.name;
+    const auto uses_it = [&](const Trial* trial) {
+      return *trial->change.settings.find(knob) != default_value(knob);
+    };
+    const bool seldom_used =
+        knob.name == setting::kScanDb.name || knob.name == setting::kLazyfreeLazyExpire.name;
     const std::string path = "settings." + knob.name;
-    if (find_named(paths_, path) != nullptr || (seldom_used && std::ranges::none_of(trials_, uses_it))) continue;
+    if (find_named(paths_, path) != nullptr || (seldom_used && std::ranges::none_of(trials_, uses_it)))
+      continue;
     knobs_.push_back(knob);
     paths_.push_back({path, ""});
   }
@@ -38,7 +43,8 @@ std::vector<std::string> TuningSheet::cells(const Trial& trial) const {
   std::vector<std::string> cells = trial.point->cells;
   for (const Field& knob : knobs_) {
     const Value& value = *trial.change.settings.find(knob);
-    cells.push_back(knob.kind == Kind::Flag ? fmt::format("{}", std::get<bool>(value)) : csv_number(std::get<double>(value)));
+    cells.push_back(knob.kind == Kind::Flag ? fmt::format("{}", std::get<bool>(value))
+                                            : csv_number(std::get<double>(value)));
   }
   const Scenario scenario = trial.change.applied_to(trial.point->scenario);
   for (const std::size_t group : moved_groups_) cells.push_back(std::to_string(scenario.groups.at(group).db));
@@ -51,7 +57,8 @@ std::vector<RunRows> TuningSheet::rows() const {
   for (const Trial* trial : trials_) {
     const Scenario& scenario = trial->point->scenario;
     const PolicyChoice& policy = scenario.policies.front();
-    rows.push_back(sheets.rows({policy.label, 1, cells(*trial), policy.model->name, scenario.seed}, *trial->results, scenario.group_names));
+    rows.push_back(sheets.rows({policy.label, 1, cells(*trial), policy.model->name, scenario.seed},
+                               *trial->results, scenario.group_names));
   }
   return rows;
 }

@@ -14,7 +14,8 @@ class TuningSheet {
   const std::vector<VariedPath>& paths() const { return paths_; }
   std::vector<std::string> cells(const Trial& trial) const;
 
-  /// The recommendation first, then the front and the alternative, and today's unless it is the recommendation.
+  /// The recommendation first, then the front and the alternative, and today's unless it is the
+  /// recommendation.
   const std::vector<const Trial*>& trials() const { return trials_; }
   std::size_t row_of_today() const { return row_of_today_; }
   std::vector<RunRows> rows() const;

@@ -26,8 +26,8 @@ std::string read_through(const Scenario& scenario) {
            show_seconds(to_seconds(source->end())));
   }
   if (scenario.sample_every && source->end() / *scenario.sample_every > kMostSamples) {
-    refuse("sample_every: this gives more than the limit of {} samples; use {} or more", show_count(kMostSamples),
-           show_seconds(to_seconds(source->end()) / kMostSamples));
+    refuse("sample_every: this gives more than the limit of {} samples; use {} or more",
+           show_count(kMostSamples), show_seconds(to_seconds(source->end()) / kMostSamples));
   }
   print_notes(source->notes());
   return fmt::format("{} requests over {}", show_count(requests), show_seconds(to_seconds(source->end())));
@@ -43,7 +43,8 @@ std::string read_all_inputs(const Study& study) {
     input.policies.clear();
     input.seed = 1;
     std::size_t databases = kMostDatabases;
-    for (const PolicyChoice& policy : scenario.policies) databases = std::min(databases, databases_of(policy.settings));
+    for (const PolicyChoice& policy : scenario.policies)
+      databases = std::min(databases, databases_of(policy.settings));
     if (!seen.emplace(input.text(), databases).second) continue;
     const std::string size = read_through(scenario);
     if (std::ranges::count(sizes, size) == 0) sizes.push_back(size);
@@ -53,13 +54,15 @@ std::string read_all_inputs(const Study& study) {
 
 std::string time_range(double least, double most) {
   if (most < 1) return "under a second";
-  return least == most ? "about " + show_seconds(std::round(most))
-                       : fmt::format("{} to {}", show_seconds(std::ceil(least)), show_seconds(std::ceil(most)));
+  return least == most
+             ? "about " + show_seconds(std::round(most))
+             : fmt::format("{} to {}", show_seconds(std::ceil(least)), show_seconds(std::ceil(most)));
 }
 
 std::string warmup_advice(const Scenario& scenario, const PolicyChoice& policy, const Forecast& forecast) {
   const std::string needed = show_seconds(forecast.warmup_seconds);
-  if (!forecast.settles) return fmt::format("{} has not settled after {}.\n", printable(policy.label), needed);
+  if (!forecast.settles)
+    return fmt::format("{} has not settled after {}.\n", printable(policy.label), needed);
   if (forecast.warmup_seconds == 0) return "";
   const bool is_short = to_seconds(scenario.warmup) < forecast.warmup_seconds;
   return fmt::format("{} needs a warm-up of about {}{}.\n", printable(policy.label), needed,
@@ -71,7 +74,8 @@ std::string plan(const Study& study, std::size_t jobs) {
   constexpr std::size_t kMostPilots = 4;
   constexpr double kWorthScaling = 10;
   const Scenario& scenario = study.first_point();
-  const std::span policies = std::span{scenario.policies}.first(std::min(scenario.policies.size(), kMostPilots));
+  const std::span policies =
+      std::span{scenario.policies}.first(std::min(scenario.policies.size(), kMostPilots));
   double least = 0;
   double most = 0;
   std::string warmups;
@@ -83,7 +87,8 @@ std::string plan(const Study& study, std::size_t jobs) {
   }
   std::string text = fmt::format("A run takes {} here", time_range(least, most));
   if (study.runs() > 1) {
-    const double turns = std::ceil(static_cast<double>(study.runs()) / static_cast<double>(jobs_that_fit(jobs, study.bytes_per_run())));
+    const double turns = std::ceil(static_cast<double>(study.runs()) /
+                                   static_cast<double>(jobs_that_fit(jobs, study.bytes_per_run())));
     text += fmt::format(", and all of them {}", time_range(turns * least, turns * most));
   }
   if (scenario.scale == 1 && most > kWorthScaling) {

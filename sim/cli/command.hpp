@@ -79,8 +79,11 @@ inline constexpr Option kScaleOption{"scale", "K|auto",
 inline constexpr Option kVaryOption{
     "vary", "PATH=LIST", "values like 10,50,100 or ranges like 10..100:10 and 1s..1m:x2; several make a grid",
     true};
-inline constexpr Option kRequireOption{"require", "'[GROUP.]COLUMN<=VALUE'", "a bound, like 'stale_bytes_share<=5%' or 'orders.removed_within_30s>=99%'; all must hold", true};
-inline constexpr Option kVerdictOption{"verdict", "FORMAT", "print only the verdict on the requirements, as text, json or markdown"};
+inline constexpr Option kRequireOption{
+    "require", "'[GROUP.]COLUMN<=VALUE'",
+    "a bound, like 'stale_bytes_share<=5%' or 'orders.removed_within_30s>=99%'; all must hold", true};
+inline constexpr Option kVerdictOption{
+    "verdict", "FORMAT", "print only the verdict on the requirements, as text, json or markdown"};
 inline constexpr Option kJobsOption{"jobs", "N",
                                     "runs at once (default: all cores, as far as memory allows)"};
 inline constexpr Option kOutOption{"out", "DIR", "write the CSV files to this folder"};

@@ -13,9 +13,10 @@ namespace {
 
 void carry_out(const Study& study, const Arguments& arguments, Gate* gate, const RunListener& listener) {
   const auto shard = arguments.value("shard");
-  const StudyOptions options{arguments.jobs(), arguments.value("out"), arguments.has("overwrite"),
-                             shard ? std::optional{Shard::parse(*shard)} : std::nullopt,
-                             arguments.value("events"), gate};
+  const StudyOptions options{
+      arguments.jobs(),           arguments.value("out"),
+      arguments.has("overwrite"), shard ? std::optional{Shard::parse(*shard)} : std::nullopt,
+      arguments.value("events"),  gate};
   print_notes(study.notes());
   print_notes(run_study(study, options, listener));
   if (options.out) {
@@ -56,7 +57,8 @@ void print_table(const Scenario& scenario, std::span<const RunFigures> runs) {
 
 void run_for_people(const Study& study, const Arguments& arguments, Gate* gate) {
   std::vector<RunFigures> runs;
-  carry_out(study, arguments, gate, [&](const std::string& /*row*/, const RunFigures& run) { runs.push_back(run); });
+  carry_out(study, arguments, gate,
+            [&](const std::string& /*row*/, const RunFigures& run) { runs.push_back(run); });
   if (gate != nullptr) print_out(gate->verdict().text(Verdict::Format::Text) + "\n");
   print_table(study.first_point(), runs);
 }
@@ -78,8 +80,10 @@ void run_for_csv(const Study& study, const Arguments& arguments, Gate* gate) {
 
 int run_or_sweep(const Arguments& arguments, bool sweeping) {
   const std::optional<Verdict::Format> format = arguments.verdict_format();
-  const Study study{ScenarioFile::load(arguments.operands.front()), arguments.overrides(), arguments.all("vary")};
-  const auto gate = arguments.has("require") ? std::make_unique<Gate>(study, arguments.requirements()) : nullptr;
+  const Study study{ScenarioFile::load(arguments.operands.front()), arguments.overrides(),
+                    arguments.all("vary")};
+  const auto gate =
+      arguments.has("require") ? std::make_unique<Gate>(study, arguments.requirements()) : nullptr;
   if (format) {
     carry_out(study, arguments, gate.get(), [](const std::string& /*row*/, const RunFigures& /*run*/) {});
     print_out(gate->verdict().text(*format));
@@ -100,15 +104,17 @@ std::vector<Option> with_study_options(std::vector<Option> options) {
 }  // namespace
 
 Command run_command() {
-  return {"run",
-          "SCENARIO",
-          "Simulate a scenario (a JSON file, or - for standard input) under each policy",
-          with_study_options({kRequireOption, kVerdictOption, {"events", "FILE", "write what happened to each key, as CSV"}}),
-          "  ttlsim run scenarios/twitter-cluster4.json --policy redis,valkey,ideal\n"
-          "  ttlsim run scenarios/hidden-short-ttls.json --set settings.hz=100 --replicates 5\n"
-          "  ttlsim run scenarios/one-key.json --events events.csv\n"
-          "  ttlsim run scenarios/quick-measure.json --require 'stale_bytes_share<=50%' --verdict markdown\n",
-          [](const Arguments& arguments) { return run_or_sweep(arguments, false); }};
+  return {
+      "run",
+      "SCENARIO",
+      "Simulate a scenario (a JSON file, or - for standard input) under each policy",
+      with_study_options(
+          {kRequireOption, kVerdictOption, {"events", "FILE", "write what happened to each key, as CSV"}}),
+      "  ttlsim run scenarios/twitter-cluster4.json --policy redis,valkey,ideal\n"
+      "  ttlsim run scenarios/hidden-short-ttls.json --set settings.hz=100 --replicates 5\n"
+      "  ttlsim run scenarios/one-key.json --events events.csv\n"
+      "  ttlsim run scenarios/quick-measure.json --require 'stale_bytes_share<=50%' --verdict markdown\n",
+      [](const Arguments& arguments) { return run_or_sweep(arguments, false); }};
 }
 
 Command sweep_command() {

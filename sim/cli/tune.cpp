@@ -23,10 +23,12 @@ Overrides one_policy(const ScenarioFile& file, const Arguments& arguments) {
   return overrides;
 }
 
-/// A setting that is varied takes its values from the list alone, and a group whose database is varied is not moved.
+/// A setting that is varied takes its values from the list alone, and a group whose database is varied is not
+/// moved.
 void reserve_for_list(const std::string& path, const PolicyChoice& policy, Leeway& leeway) {
   const std::string name = split(path, '.').back();
-  for (const std::string_view imagined : {setting::kSampleSize.name, setting::kRepeatThreshold.name, setting::kTimeBudget.name}) {
+  for (const std::string_view imagined :
+       {setting::kSampleSize.name, setting::kRepeatThreshold.name, setting::kTimeBudget.name}) {
     if (name == imagined && !policy.model->own_layout.empty())
       refuse("--vary {}: no real server has this setting; try it with `ttlsim sweep`", printable(path));
   }
@@ -36,9 +38,11 @@ void reserve_for_list(const std::string& path, const PolicyChoice& policy, Leewa
 }
 
 /// Returns the varied paths.
-std::vector<VariedPath> add_varied(const Study& study, const std::vector<std::string>& fixed, TuneRequest& request) {
+std::vector<VariedPath> add_varied(const Study& study, const std::vector<std::string>& fixed,
+                                   TuneRequest& request) {
   if (study.points() > kMostVariedPoints)
-    refuse("--vary: {} combinations are more than tune's limit of {}; list fewer values", study.points(), kMostVariedPoints);
+    refuse("--vary: {} combinations are more than tune's limit of {}; list fewer values", study.points(),
+           kMostVariedPoints);
   for (const Axis& axis : study.axes()) {
     if (std::ranges::count(fixed, split(axis.name, '.').back()) > 0)
       refuse("--vary {}: --fix holds this; leave one of the two out", printable(axis.name));
@@ -67,7 +71,8 @@ int tune_scenario(const Arguments& arguments) {
   }
 
   std::vector<VariedPath> varied;
-  if (arguments.has("vary")) varied = add_varied(Study{file, overrides, arguments.all("vary")}, leeway.fixed, request);
+  if (arguments.has("vary"))
+    varied = add_varied(Study{file, overrides, arguments.all("vary")}, leeway.fixed, request);
   for (const VariedPath& path : varied) today->cells.push_back(file.cell_at(overrides, path.name));
   // Where a list has today's value, the two are one configuration.
   for (std::shared_ptr<const Study::Point>& point : request.varied) {
@@ -76,12 +81,16 @@ int tune_scenario(const Arguments& arguments) {
   for (const Requirement& requirement : request.requirements) requirement.group_in(today->scenario);
   std::optional<ResultFolder> folder;
   if (const auto out = arguments.value("out"))
-    folder.emplace(*out, Manifest{.kind = "tune"}, file.spell_out(overrides, {}, true), arguments.has("overwrite"));
+    folder.emplace(*out, Manifest{.kind = "tune"}, file.spell_out(overrides, {}, true),
+                   arguments.has("overwrite"));
 
   const Tuning tuning = tune(request);
   const TuningSheet sheet{tuning, varied};
   const std::vector<RunRows> rows = sheet.rows();
-  const Manifest manifest{.kind = "tune", .varied = sheet.paths(), .row_of_today = sheet.row_of_today(), .answer = {tuning_answer(tuning, sheet, request)}};
+  const Manifest manifest{.kind = "tune",
+                          .varied = sheet.paths(),
+                          .row_of_today = sheet.row_of_today(),
+                          .answer = {tuning_answer(tuning, sheet, request)}};
   if (folder) {
     folder->store(rows, manifest);
     folder->store_verdict(tuning.verdict());
@@ -100,26 +109,28 @@ int tune_scenario(const Arguments& arguments) {
 }  // namespace
 
 Command tune_command() {
-  return {"tune",
-          "SCENARIO",
-          "Find the cheapest settings, SCAN sweeper or move that meets your requirements",
-          {kRequireOption,
-           {"fix", "SETTING", "hold a setting at its present value; db holds each group in its database", true},
-           {"service", "NAME",
-            "change only what this service allows: elasticache, elasticache-serverless, memorydb, memorystore, "
-            "memorystore-valkey, memorystore-cluster or azure"},
-           {"vary", "PATH=LIST", "make any field a knob, with its values from the most welcome to the least", true},
-           {"scale", "K|auto", "the largest scale that the search may use (default: auto)"},
-           {"policy", "A", "the policy to tune (default: the scenario's first that has hz)"},
-           kSetOption,
-           kSeedOption,
-           kJobsOption,
-           kOutOption,
-           kOverwriteOption,
-           {"csv", nullptr, "print the trade-off front as summary.csv, the recommendation first"}},
-          "  ttlsim tune scenarios/quick-measure.json --require 'stale_bytes_share<=5%'\n"
-          "  ttlsim tune scenarios/late-events.json --require 'timers.removed_within_30s>=99%' --service azure\n",
-          tune_scenario};
+  return {
+      "tune",
+      "SCENARIO",
+      "Find the cheapest settings, SCAN sweeper or move that meets your requirements",
+      {kRequireOption,
+       {"fix", "SETTING", "hold a setting at its present value; db holds each group in its database", true},
+       {"service", "NAME",
+        "change only what this service allows: elasticache, elasticache-serverless, memorydb, memorystore, "
+        "memorystore-valkey, memorystore-cluster or azure"},
+       {"vary", "PATH=LIST", "make any field a knob, with its values from the most welcome to the least",
+        true},
+       {"scale", "K|auto", "the largest scale that the search may use (default: auto)"},
+       {"policy", "A", "the policy to tune (default: the scenario's first that has hz)"},
+       kSetOption,
+       kSeedOption,
+       kJobsOption,
+       kOutOption,
+       kOverwriteOption,
+       {"csv", nullptr, "print the trade-off front as summary.csv, the recommendation first"}},
+      "  ttlsim tune scenarios/quick-measure.json --require 'stale_bytes_share<=5%'\n"
+      "  ttlsim tune scenarios/late-events.json --require 'timers.removed_within_30s>=99%' --service azure\n",
+      tune_scenario};
 }
 
 }  // namespace ttlsim

@@ -38,7 +38,8 @@ std::size_t start_of_name(std::string_view path) {
 Bound Bound::parse(const std::string& text) {
   const std::size_t sign = text.find_last_of("<>");
   if (sign == std::string::npos)
-    refuse("--require {}: write a column, <= or >=, and a value, in quotes: 'stale_bytes_share<=5%'", quote(text));
+    refuse("--require {}: write a column, <= or >=, and a value, in quotes: 'stale_bytes_share<=5%'",
+           quote(text));
   const std::string_view path = trim(std::string_view{text}.substr(0, sign));
   const std::size_t start = start_of_name(path);
   const bool strict = text[sign + 1] != '=';

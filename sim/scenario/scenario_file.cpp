@@ -206,7 +206,9 @@ Resolved ScenarioFile::resolve(const Overrides& overrides) const {
 
 std::string ScenarioFile::cell_at(Overrides overrides, const std::string& path) const {
   Json document = parse_json(spell_out(overrides, {}, true));
-  const Json value = locate(document, path.starts_with(kSettingsPrefix) ? "policies.0." + path.substr(kSettingsPrefix.size()) : path);
+  const Json value =
+      locate(document,
+             path.starts_with(kSettingsPrefix) ? "policies.0." + path.substr(kSettingsPrefix.size()) : path);
   if (value.is_null()) return "";
   overrides.assignments.push_back({path, value.dump(-1, ' ', false, Json::error_handler_t::replace)});
   return resolve(overrides).assigned.back().first;

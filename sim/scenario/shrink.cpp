@@ -6,6 +6,11 @@
 namespace ttlsim {
 namespace {
 
+/// Slots and tags are divided like keys, so that each slot's tables are as large as they are at true size.
+std::int64_t fewer_slots(std::int64_t slots, std::int64_t scale) {
+  return slots == 0 ? 0 : std::max<std::int64_t>((slots + scale / 2) / scale, 1);
+}
+
 class Shrinker {
  public:
   explicit Shrinker(std::int64_t scale) : scale_{scale}, divisor_{static_cast<double>(scale)} {}
@@ -20,6 +25,7 @@ class Shrinker {
     if (group.keys > 0) group.keys = std::max<std::uint64_t>(count(group.keys), 1);
     group.ranks_per_key *= static_cast<std::uint64_t>(scale_);
     group.preload = count(group.preload);
+    group.hash_tags = static_cast<std::uint32_t>(fewer_slots(group.hash_tags, scale_));
     for (Rate* rate : {&group.writes, &group.reads, &group.deletes}) {
       for (RateTerm& term : *rate) rate_term(term);
     }
@@ -74,6 +80,8 @@ PolicyChoice shrunk(PolicyChoice policy, std::int64_t scale) {
   for (const auto& size : {setting::kMaxmemory, setting::kBaseMemory}) {
     if (settings.has(size)) settings.set(size, (settings[size] + scale - 1) / scale);
   }
+  if (settings.has(setting::kClusterSlots))
+    settings.set(setting::kClusterSlots, fewer_slots(settings[setting::kClusterSlots], scale));
   return policy;
 }
 

@@ -27,10 +27,13 @@ double keys_at_most(const Scenario& scenario) {
 std::int64_t pilot_scale(const Scenario& scenario, const PolicyChoice& policy) {
   const Time duration = scenario.duration.value();
   const Settings& settings = policy.settings;
-  const double scanned = settings.value_or(setting::kScanRate, 0) * static_cast<double>(settings.value_or(setting::kScanCount, 0));
-  double steps = keys_at_most(scenario) + to_seconds(duration) * (4 * settings.value_or(setting::kHz, 1) + scanned / 4);
+  const double scanned = settings.value_or(setting::kScanRate, 0) *
+                         static_cast<double>(settings.value_or(setting::kScanCount, 0));
+  double steps =
+      keys_at_most(scenario) + to_seconds(duration) * (4 * settings.value_or(setting::kHz, 1) + scanned / 4);
   for (const Group& group : scenario.groups) {
-    for (const Rate* rate : {&group.writes, &group.reads, &group.deletes}) steps += expected_requests(*rate, group.start, std::min(group.stop, duration));
+    for (const Rate* rate : {&group.writes, &group.reads, &group.deletes})
+      steps += expected_requests(*rate, group.start, std::min(group.stop, duration));
   }
   return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(steps / kPilotSteps) + 1));
 }
@@ -41,7 +44,8 @@ Results pilot(Scenario scenario, const PolicyChoice& policy, std::int64_t scale)
   return std::move(simulate_at(scale, scenario, policy).results.front());
 }
 
-/// When stale memory first comes within a tenth of where it ends. A backlog that has drained needs no warm-up.
+/// When stale memory first comes within a tenth of where it ends. A backlog that has drained needs no
+/// warm-up.
 double seconds_to_settle(const Results& results) {
   const auto reached = std::ranges::find_if(results.samples, [&](const Sample& sample) {
     return static_cast<double>(sample.stale_bytes) >= 0.9 * results.total.stale_bytes_mean;
@@ -71,17 +75,20 @@ Forecast Forecast::of(const Scenario& scenario, const PolicyChoice& policy) {
   }
   // The law need not hold closely for this, but a design with clocks of its own is not shrunk at all.
   const auto can_tell = [&] {
-    return scale == 1 || (policy.settings.has(setting::kMaxmemoryPolicy) && keys_at_most(longer) >= kFewestPilotKeys * static_cast<double>(scale));
+    return scale == 1 || (policy.settings.has(setting::kMaxmemoryPolicy) &&
+                          keys_at_most(longer) >= kFewestPilotKeys * static_cast<double>(scale));
   };
   if (!can_tell()) return forecast;
-  for (int round = 0; round < kMostLengthenings && why_unsettled(longer, results) && duration < kLongestRun / 4; ++round) {
+  for (int round = 0;
+       round < kMostLengthenings && why_unsettled(longer, results) && duration < kLongestRun / 4; ++round) {
     duration *= 4;
     scale = pilot_scale(longer, policy);
     if (!can_tell()) break;
     results = pilot(longer, policy, scale);
   }
   forecast.settles = !why_unsettled(scenario, results);
-  forecast.warmup_seconds = std::max(forecast.warmup_seconds, forecast.settles ? seconds_to_settle(results) : to_seconds(results.end));
+  forecast.warmup_seconds = std::max(forecast.warmup_seconds,
+                                     forecast.settles ? seconds_to_settle(results) : to_seconds(results.end));
   return forecast;
 }
 

@@ -6,7 +6,8 @@ namespace ttlsim {
 
 /// What a run of groups will take, from a pilot that is shrunk to a fraction of a second.
 struct Forecast {
-  /// On this machine. The range is wide, because the pilot fits in the processor's caches and the run may not.
+  /// On this machine. The range is wide, because the pilot fits in the processor's caches and the run may
+  /// not.
   double least_seconds = 0;
   double most_seconds = 0;
   /// The simulated time until the keys have filled up and the stale ones have settled.

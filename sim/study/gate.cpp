@@ -15,7 +15,8 @@ Finding over_replicates(const std::vector<Finding>& replicates) {
   };
   Finding worst = std::ranges::max(replicates, {}, badness);
   double mean = 0;
-  for (const Finding& finding : replicates) mean += finding.value.value_or(0) / static_cast<double>(replicates.size());
+  for (const Finding& finding : replicates)
+    mean += finding.value.value_or(0) / static_cast<double>(replicates.size());
   const auto met = std::ranges::count(replicates, Outcome::Met, &Finding::outcome);
   if (worst.outcome == Outcome::Breached && met > 0 && worst.bound.holds_for(mean)) {
     worst.outcome = Outcome::CannotTell;
@@ -26,11 +27,13 @@ Finding over_replicates(const std::vector<Finding>& replicates) {
 
 }  // namespace
 
-Gate::Gate(const Study& study, std::vector<Requirement> requirements) : study_{study}, requirements_{std::move(requirements)} {
+Gate::Gate(const Study& study, std::vector<Requirement> requirements)
+    : study_{study}, requirements_{std::move(requirements)} {
   for (const Requirement& requirement : requirements_) requirement.group_in(study.first_point());
 }
 
-void Gate::judge(std::size_t run, const Study::Point& point, const PolicyChoice& policy, const Results& results) {
+void Gate::judge(std::size_t run, const Study::Point& point, const PolicyChoice& policy,
+                 const Results& results) {
   const Scenario& scenario = point.scenario;
   if (is_yardstick(policy) && !std::ranges::all_of(scenario.policies, is_yardstick)) return;
   for (std::size_t i = 0; i < requirements_.size(); ++i) {

@@ -17,11 +17,13 @@ struct Stretch {
 void add_surges(const RateTerm& term, Stretch within, std::vector<Time>& starts) {
   constexpr std::size_t kMostSteps = 32;
   if (term.form != RateTerm::Form::Steps) {
-    starts.push_back(term.first + (std::max<Time>(within.from - term.first, 0) + term.period - 1) / term.period * term.period);
+    starts.push_back(term.first + (std::max<Time>(within.from - term.first, 0) + term.period - 1) /
+                                      term.period * term.period);
     return;
   }
   std::vector<RateTerm::Step> fastest(std::min(term.steps.size(), kMostSteps));
-  std::ranges::partial_sort_copy(term.steps, fastest, std::greater{}, &RateTerm::Step::rate, &RateTerm::Step::rate);
+  std::ranges::partial_sort_copy(term.steps, fastest, std::greater{}, &RateTerm::Step::rate,
+                                 &RateTerm::Step::rate);
   for (const RateTerm::Step& step : fastest) starts.push_back(step.from);
 }
 
@@ -35,7 +37,8 @@ Stretch busiest(const Group& group, Stretch within, Time length) {
   const auto from = [&](Time start) { return Stretch{start, std::min(start + length, within.until)}; };
   return from(std::ranges::max(starts, {}, [&](Time start) {
     const Time until = from(start).until;
-    return expected_requests(group.writes, start, until) + (group.set_on_miss ? expected_requests(group.reads, start, until) : 0);
+    return expected_requests(group.writes, start, until) +
+           (group.set_on_miss ? expected_requests(group.reads, start, until) : 0);
   }));
 }
 
@@ -43,7 +46,8 @@ Stretch busiest(const Group& group, Stretch within, Time length) {
 double surge_keys(Group group, Stretch within) {
   if (within.from >= within.until) return 0;
   double mean_ttl = 0;
-  for (const auto& [share, seconds] : group.ttl.atoms()) mean_ttl += share * std::min(seconds, to_seconds(within.until - within.from));
+  for (const auto& [share, seconds] : group.ttl.atoms())
+    mean_ttl += share * std::min(seconds, to_seconds(within.until - within.from));
   const Stretch surge = busiest(group, within, std::max(from_seconds(mean_ttl), kMillisecond));
   group.start = surge.from;
   group.stop = surge.until;

@@ -6,8 +6,8 @@
 
 namespace ttlsim {
 
-/// A line on standard error that shows how far a long job is. A terminal has it kept up to date, and a log gets a
-/// new one now and then.
+/// A line on standard error that shows how far a long job is. A terminal has it kept up to date, and a log
+/// gets a new one now and then.
 class Progress {
  public:
   Progress(std::string title, double total);

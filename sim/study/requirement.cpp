@@ -21,7 +21,8 @@ Requirement Requirement::parse(const std::string& text) {
   if (bound.name.starts_with(kRemovedWithin)) {
     requirement.within_seconds_ = parse_seconds(bound.name.substr(kRemovedWithin.size())).value_or(-1);
     if (requirement.within_seconds_ < 0)
-      refuse("--require {}: a time must follow {}, like 'removed_within_30s>=99%'", quote(text), kRemovedWithin);
+      refuse("--require {}: a time must follow {}, like 'removed_within_30s>=99%'", quote(text),
+             kRemovedWithin);
     bound.read_limit(Column::Unit::Share);
     return requirement;
   }
@@ -63,9 +64,12 @@ Requirement::Reading Requirement::read(const Scenario& scenario, const Results& 
 
 Finding Requirement::compare(const Scenario& scenario, const Results& results) const {
   const auto [value, at_least] = read(scenario, results);
-  if (!value) return {"", bound_, Outcome::CannotTell, {}, "-", fmt::format("nothing in the window gives {} a figure", printable(bound_.name))};
+  if (!value)
+    return {"", bound_, Outcome::CannotTell,
+            {}, "-",    fmt::format("nothing in the window gives {} a figure", printable(bound_.name))};
   const bool holds = bound_.holds_for(*value);
-  Finding finding{"", bound_, holds ? Outcome::Met : Outcome::Breached, value, (at_least ? "> " : "") + show_figure(bound_.unit, *value)};
+  Finding finding{"", bound_, holds ? Outcome::Met : Outcome::Breached, value,
+                  (at_least ? "> " : "") + show_figure(bound_.unit, *value)};
   if (at_least && holds == bound_.at_most) {
     finding.outcome = Outcome::CannotTell;
     finding.reason = "keys that were still there at the end leave only a lower bound; lengthen the duration";
@@ -73,7 +77,8 @@ Finding Requirement::compare(const Scenario& scenario, const Results& results) c
   return finding;
 }
 
-std::optional<std::string> Requirement::blur(const Scenario& scenario, const PolicyChoice& policy, const Results& results, double value) const {
+std::optional<std::string> Requirement::blur(const Scenario& scenario, const PolicyChoice& policy,
+                                             const Results& results, double value) const {
   if (results.scale == 1) return std::nullopt;
   const std::optional<std::size_t> group = group_in(scenario);
   const ScaleLimit limit = group ? observed_limit(scenario, policy, results, group) : ScaleLimit{};
@@ -81,21 +86,26 @@ std::optional<std::string> Requirement::blur(const Scenario& scenario, const Pol
     return fmt::format("at scale {}, {}; use --scale {}", results.scale, limit.reason, limit.scale());
   const double size = bound_.unit == Column::Unit::Share ? std::min(value, 1 - value) : value;
   if (std::abs(value - bound_.limit) >= kScaledError * size) return std::nullopt;
-  return fmt::format("the figure is nearer to the limit than scale {} can tell; use --scale 1", results.scale);
+  return fmt::format("the figure is nearer to the limit than scale {} can tell; use --scale 1",
+                     results.scale);
 }
 
-Finding Requirement::judge(const Scenario& scenario, const PolicyChoice& policy, const Results& results) const {
+Finding Requirement::judge(const Scenario& scenario, const PolicyChoice& policy,
+                           const Results& results) const {
   Finding finding = compare(scenario, results);
   finding.subject = policy.label;
   const std::optional<std::size_t> group = group_in(scenario);
   std::optional<std::string> doubt = why_unsettled(scenario, results);
   if (!doubt && group && Figures{results.groups[*group]}.value("stale_keys_climbing") > 0)
-    doubt = fmt::format("the stale keys of {} are still climbing at the end; lengthen the duration and the warm-up", quote(bound_.group));
+    doubt = fmt::format(
+        "the stale keys of {} are still climbing at the end; lengthen the duration and the warm-up",
+        quote(bound_.group));
   // What has not settled is on its way up, so an upper limit that is breached stays so.
   if (finding.outcome == Outcome::Breached && bound_.at_most) doubt.reset();
-  if (!doubt && finding.outcome != Outcome::CannotTell) doubt = blur(scenario, policy, results, finding.value.value());
-  if (!doubt && finding.outcome == Outcome::Met && bound_.at_most && column_ && (*column_)->of_keys != nullptr &&
-      !bound_.holds_for(finding.value.value() * dilution(results))) {
+  if (!doubt && finding.outcome != Outcome::CannotTell)
+    doubt = blur(scenario, policy, results, finding.value.value());
+  if (!doubt && finding.outcome == Outcome::Met && bound_.at_most && column_ &&
+      (*column_)->of_keys != nullptr && !bound_.holds_for(finding.value.value() * dilution(results))) {
     doubt = "stale keys rose after the warm-up, which lowers the figure; lengthen the warm-up";
   }
   if (!doubt) return finding;

@@ -31,7 +31,8 @@ class Requirement {
   };
 
   Reading read(const Scenario& scenario, const Results& results) const;
-  std::optional<std::string> blur(const Scenario& scenario, const PolicyChoice& policy, const Results& results, double value) const;
+  std::optional<std::string> blur(const Scenario& scenario, const PolicyChoice& policy,
+                                  const Results& results, double value) const;
 
   Bound bound_;
   std::optional<ColumnId> column_;

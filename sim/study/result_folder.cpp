@@ -19,8 +19,9 @@ constexpr std::string_view kPartial = ".partial";
 /// What ttlsim and ttlsim-plot write, besides the manifest.
 bool is_ours(std::string_view name) {
   static constexpr auto kOthers = std::to_array<std::string_view>(
-      {kScenarioFile, kAggregateFile, kJournalFile, kVerdictFile, "report.html", "stale-memory.png", "residency.png",
-       "cpu-vs-waste.png", "sweep-line.png", "sweep-heatmap.png", "measured.png", "capacity.png", "cost.png"});
+      {kScenarioFile, kAggregateFile, kJournalFile, kVerdictFile, "report.html", "stale-memory.png",
+       "residency.png", "cpu-vs-waste.png", "sweep-line.png", "sweep-heatmap.png", "measured.png",
+       "capacity.png", "cost.png"});
   if (name.ends_with(kPartial)) name.remove_suffix(kPartial.size());
   return std::ranges::count(kSheetFiles, name) + std::ranges::count(kOthers, name) > 0;
 }

@@ -27,8 +27,9 @@ class Runner {
     if (options_.events) open_events(*options_.events);
 
     std::vector<std::size_t> missing = manifest.own_runs();
-    const std::size_t done =
-        std::erase_if(missing, [&](std::size_t run) { return folder_ && !events_ && options_.gate == nullptr && folder_->has(run); });
+    const std::size_t done = std::erase_if(missing, [&](std::size_t run) {
+      return folder_ && !events_ && options_.gate == nullptr && folder_->has(run);
+    });
     if (done > 0) {
       notes_.emplace_back(
           fmt::format("{} of {} runs were already in the folder", done, done + missing.size()));
@@ -90,8 +91,10 @@ class Runner {
     for (const std::size_t run : runs) {
       const Study::Point& point = *points.emplace_back(point_of(run));
       const std::size_t replicates = point.scenario.replicates;
-      const PolicyChoice& policy = policies.emplace_back(point.scenario.policies[run % study_.runs_per_point() / replicates]);
-      labels.push_back({policy.label, run % replicates + 1, point.cells, policy.model->name, point.scenario.seed});
+      const PolicyChoice& policy =
+          policies.emplace_back(point.scenario.policies[run % study_.runs_per_point() / replicates]);
+      labels.push_back(
+          {policy.label, run % replicates + 1, point.cells, policy.model->name, point.scenario.seed});
     }
     const Scenario& scenario = points.back()->scenario;
     const Pass pass =

@@ -23,6 +23,7 @@ constexpr double kFewestCallsInALap = 8;
 constexpr double kFewestLruTicks = 20;
 constexpr double kLargeCollection = 1000;
 constexpr double kFewestLargeKeys = 100;
+constexpr double kFewestSlots = 32;
 /// A group's own figures may be this much rougher than the run's.
 constexpr double kGroupWeight = 0.3;
 
@@ -144,6 +145,16 @@ std::optional<std::string> obstacle(const Scenario& scenario, const PolicyChoice
   return std::nullopt;
 }
 
+void limit_for_cluster(ScaleLimit& limit, const Scenario& scenario, const Settings& settings) {
+  const auto slots = static_cast<double>(settings.value_or(setting::kClusterSlots, 0));
+  if (slots == 0) return;
+  limit.lower_to(slots / kFewestSlots, "the node would have too few slots");
+  for (const Group& group : scenario.groups) {
+    if (group.hash_tags > 0)
+      limit.lower_to(group.hash_tags / kFewestSlots, quote(group.name) + " would have too few hash tags");
+  }
+}
+
 void limit_for_eviction(ScaleLimit& limit, const Settings& settings, const Results& results) {
   const auto evicted = static_cast<double>(results.total.counts[Count::Evicted]);
   if (evicted == 0 || !Evictor::uses_tags(settings)) return;
@@ -186,9 +197,10 @@ ScaleLimit foreseen_limit(const Scenario& scenario, const PolicyChoice& policy) 
   const Fewest fewest = fewest_for(scenario);
   limit.lower_to(all_keys / fewest.resident_keys, "too few keys would be left");
   if (policy.settings.has(setting::kHz)) {
-    limit.lower_to(to_seconds(duration - scenario.warmup) * policy.settings[setting::kHz] / fewest.cycles,
+    limit.lower_to(to_seconds(duration - scenario.warmup) * hz_in_force(policy.settings) / fewest.cycles,
                    "too few cycles would fall between the warm-up and the end");
   }
+  limit_for_cluster(limit, scenario, policy.settings);
   // A run cannot show a group that it has lost.
   for (std::size_t i = 0; i < keys.size(); ++i) {
     const Group& group = scenario.groups[i];
@@ -227,7 +239,7 @@ ScaleLimit observed_limit(const Scenario& scenario, const PolicyChoice& policy, 
     limits.needs_many_bytes(expired, of_stale_bytes);
     limits.needs_fine_steps(std::max({of_keys, of_bytes, of_reads}));
     if (cycles && !own.survival.steps.empty())
-      limits.needs_long_stays(own.survival, 1 / settings[setting::kHz],
+      limits.needs_long_stays(own.survival, 1 / hz_in_force(settings),
                               std::max(of_stale_keys, of_stale_bytes));
   }
   if (settings.value_or(setting::kScanRate, 0) > 0) {

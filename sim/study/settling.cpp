@@ -17,7 +17,10 @@ std::array<double, 3> thirds(const Results& results, std::int64_t Sample::* quan
   std::array<double, 3> counts{};
   for (const Sample& sample : results.samples) {
     if (sample.time < results.window_start) continue;
-    const auto third = std::min<std::size_t>(static_cast<std::size_t>(3 * to_seconds(sample.time - results.window_start) / results.window_seconds()), 2);
+    const auto third =
+        std::min<std::size_t>(static_cast<std::size_t>(3 * to_seconds(sample.time - results.window_start) /
+                                                       results.window_seconds()),
+                              2);
     means[third] += (static_cast<double>(sample.*quantity) - means[third]) / ++counts[third];
   }
   return means;
@@ -28,7 +31,8 @@ std::array<double, 3> thirds(const Results& results, std::int64_t Sample::* quan
 double filling_seconds(const Group& group, Time duration) {
   using enum Distribution::Form;
   const bool keeps_writing = (!group.writes.empty() || group.set_on_miss) && group.stop >= duration;
-  if (!keeps_writing || group.preload_steady || group.ttl.base.contains(At) || group.ttl.base.contains(Align)) return 0;
+  if (!keeps_writing || group.preload_steady || group.ttl.base.contains(At) || group.ttl.base.contains(Align))
+    return 0;
   std::vector<Ttl::Atom> atoms = group.ttl.atoms();
   std::erase_if(atoms, [](const Ttl::Atom& atom) { return std::isinf(atom.seconds); });
   std::ranges::sort(atoms, {}, &Ttl::Atom::seconds);
@@ -45,8 +49,9 @@ std::optional<std::string> why_unsettled(const Scenario& scenario, const Results
   for (const Group& group : scenario.groups) {
     const double filling = filling_seconds(group, results.end);
     if (filling == 0 || to_seconds(middle - group.start) >= filling) continue;
-    return fmt::format(R"({} is still filling up, which takes {}; give it "preload": "steady", or a warm-up that long)",
-                       quote(group.name), show_seconds(filling));
+    return fmt::format(
+        R"({} is still filling up, which takes {}; give it "preload": "steady", or a warm-up that long)",
+        quote(group.name), show_seconds(filling));
   }
   const std::array<double, 3> keys = thirds(results, &Sample::keys);
   if (scenario.trace && keys[1] > 0 && keys[2] > 1.1 * keys[1] + 3 * std::sqrt(keys[1]))

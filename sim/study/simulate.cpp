@@ -78,7 +78,8 @@ void note_rough_groups(const Scenario& scenario, const PolicyChoice& policy, Pas
 Pass play_scaled(const Scenario& scenario, const PolicyChoice& policy, const PassOptions& options) {
   ScaleLimit limit = foreseen_limit(scenario, policy);
   if (options.events != nullptr) limit.lower_to(1, "--events follows every key");
-  if (options.scale_up_to) limit.lower_to(static_cast<double>(*options.scale_up_to), "it would be smaller than was asked");
+  if (options.scale_up_to)
+    limit.lower_to(static_cast<double>(*options.scale_up_to), "it would be smaller than was asked");
   while (true) {
     const std::int64_t scale = options.scale_up_to ? limit.scale() : scale_within(limit, scenario);
     const std::string why =
@@ -97,7 +98,8 @@ Pass play_scaled(const Scenario& scenario, const PolicyChoice& policy, const Pas
       return pass;
     }
     limit.lower_to(observed_limit(scenario, policy, pass.results.front()));
-    for (const std::size_t group : options.watched_groups) limit.lower_to(observed_limit(scenario, policy, pass.results.front(), group));
+    for (const std::size_t group : options.watched_groups)
+      limit.lower_to(observed_limit(scenario, policy, pass.results.front(), group));
     if (limit.scale() < scale) continue;
     note_rough_groups(scenario, policy, pass);
     return pass;

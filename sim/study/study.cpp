@@ -67,7 +67,10 @@ Overrides Study::overrides_at(std::size_t point) const {
 Study::Point Study::point(std::size_t index) const {
   const Overrides overrides = overrides_at(index);
   Resolved resolved = file_.resolve(overrides);
-  Point point{std::move(resolved.scenario), {}, {}, {overrides.assignments.end() - std::ssize(axes_), overrides.assignments.end()}};
+  Point point{std::move(resolved.scenario),
+              {},
+              {},
+              {overrides.assignments.end() - std::ssize(axes_), overrides.assignments.end()}};
   for (const auto& [cell, kind] : std::span{resolved.assigned}.last(axes_.size())) {
     point.cells.push_back(cell);
     point.kinds.push_back(kind);

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "advice/observation.hpp"
-#include "study/requirement.hpp"
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
@@ -15,6 +14,7 @@
 #include "scenario/scenario_file.hpp"
 #include "study/axis.hpp"
 #include "study/manifest.hpp"
+#include "study/requirement.hpp"
 
 namespace ttlsim {
 namespace {
