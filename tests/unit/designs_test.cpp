@@ -87,6 +87,15 @@ TEST(Memcached, EvictsOnceItsPagesAreFull) {
   EXPECT_EQ(run.total.counts[Count::Evicted], run.total.counts[Count::Requests] - run.samples.back().keys);
 }
 
+TEST(Memcached, HandsPagesThatHaveEmptiedToAnotherClass) {
+  constexpr auto kShift = R"({"duration": 70, "settings": {"maxmemory": "16mb"}, "workload": {
+      "small": {"preload": 27000, "ttl": 2, "value_size": 400},
+      "large": {"start": 60, "writes": 300, "ttl": "1h", "value_size": 3000}}})";
+  EXPECT_EQ(figures_of(kShift, "memcached")["evicted"], 0);
+  const Results fixed = results_of(kShift, "memcached", {"settings.slab_automove=false"});
+  EXPECT_EQ(fixed.samples.back().keys, (1 << 20) / 3632);
+}
+
 // 25,000 keys with a TTL, 1,250 of them dead, at hz 100 for 4 s. The counts are from real servers.
 TEST(Redis, AnIdleCycleReclaimsWhatRealServersDid) {
   const char* json = R"({"duration": 4, "settings": {"hz": 100},

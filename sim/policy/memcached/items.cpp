@@ -1,5 +1,7 @@
 #include "policy/memcached/items.hpp"
 
+#include <span>
+
 namespace ttlsim::memcached {
 
 Items::Id Items::add(const Item& item) {
@@ -36,6 +38,18 @@ Items::Id Items::tail(std::size_t slab_class, Temperature list) {
     if (popped++ % kRun == 0) prefetch_next_run(tickets, 0);
   }
   return tickets.front().item;
+}
+
+Items::Id Items::draw(std::size_t slab_class, Random& random) const {
+  const std::span<const List> lists = std::span{lists_}.subspan(slab_class * kTemperatures, kTemperatures);
+  std::size_t tickets = 0;
+  for (const List& list : lists) tickets += list.tickets.size();
+  while (true) {
+    std::size_t index = random.below(tickets);
+    auto list = lists.begin();
+    for (; index >= list->tickets.size(); ++list) index -= list->tickets.size();
+    if (is_valid(list->tickets[index])) return list->tickets[index].item;
+  }
 }
 
 const Item* Items::near_tail(std::size_t slab_class, Temperature list) const {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/prefetch.hpp"
+#include "core/random.hpp"
 #include "core/request.hpp"
 #include "keyspace/page_pool.hpp"
 
@@ -69,6 +70,8 @@ class Items {
 
   /// The oldest item of a list that is not empty.
   Id tail(std::size_t slab_class, Temperature list);
+  /// Any item of a class that is not empty, each as likely as another.
+  Id draw(std::size_t slab_class, Random& random) const;
   /// A guess at an item that will soon be that tail, or null. It may have left the list.
   const Item* near_tail(std::size_t slab_class, Temperature list) const;
 

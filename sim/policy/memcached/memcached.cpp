@@ -1,6 +1,7 @@
-// memcached 1.6: a one-second clock, slab classes, a segmented LRU and a crawler.
+// memcached 1.6: a one-second clock, slab classes, a segmented LRU, a crawler and a page mover.
 
 #include "policy/memcached/crawler.hpp"
+#include "policy/memcached/page_mover.hpp"
 #include "policy/memcached/segmented_lru.hpp"
 #include "policy/memcached/settings.hpp"
 #include "policy/memcached/slabs.hpp"
@@ -16,11 +17,13 @@ class Memcached final : public Policy, public OwnDeadlines {
       : run_{context},
         lazy_{context.settings[setting::kLazy]},
         crawls_{context.settings[setting::kLruCrawler]},
+        moves_pages_{context.settings[setting::kSlabAutomove] && context.settings[setting::kMaxmemory] > 0},
         slabs_{slab_chunk_sizes(context.settings[setting::kGrowthFactor]),
                context.settings[setting::kMaxmemory]},
         items_{slabs_.classes()},
         lru_{context, items_},
         crawler_{context, items_},
+        mover_{context, slabs_, items_},
         timer_{context.events.add_timer(Phase::Background, [this] { wake_maintainer(); })} {
     context.keys.observe(*this);
     context.keys.use_deadlines(*this);
@@ -39,7 +42,8 @@ class Memcached final : public Policy, public OwnDeadlines {
     if (item.own_bytes > Slabs::kPageBytes) return false;
     for (int attempt = 0; attempt < kAttempts; ++attempt) {
       if (slabs_.reserve(item.own_bytes)) return true;
-      lru_.free_a_chunk(slabs_.class_of(item.own_bytes));
+      const std::size_t slab_class = slabs_.class_of(item.own_bytes);
+      if (lru_.free_a_chunk(slab_class)) mover_.on_eviction(slab_class);
     }
     return false;
   }
@@ -85,16 +89,18 @@ class Memcached final : public Policy, public OwnDeadlines {
     run_.events.schedule(timer_, run_.events.now() + lru_.maintain());
     if (std::exchange(last_check_, now()) == now()) return;
     if (crawls_) crawler_.check_schedules();
-    slabs_.return_spare_pages();
+    if (moves_pages_) mover_.check();
   }
 
   Context run_;
   bool lazy_;
   bool crawls_;
+  bool moves_pages_;
   Slabs slabs_;
   Items items_;
   SegmentedLru lru_;
   Crawler crawler_;
+  PageMover mover_;
   EventQueue::TimerId timer_;
   Seconds last_check_ = -1;
 };
@@ -105,7 +111,7 @@ class Memcached final : public Policy, public OwnDeadlines {
 void add_memcached_model(std::vector<Model>& models) {
   const Fields own{setting::kMaxmemory,       setting::kGrowthFactor, setting::kLruCrawler,
                    setting::kLruCrawlerSleep, setting::kHotLruPct,    setting::kWarmLruPct,
-                   setting::kHotMaxFactor,    setting::kWarmMaxFactor};
+                   setting::kHotMaxFactor,    setting::kWarmMaxFactor, setting::kSlabAutomove, setting::kSlabAutomoveRatio};
   models.push_back(
       {.name = "memcached",
        .summary = "memcached 1.6: LRU tails and a crawler, on a one-second clock",

@@ -115,13 +115,15 @@ bool SegmentedLru::move_queued_items() {
   return any;
 }
 
-void SegmentedLru::free_a_chunk(std::size_t slab_class) {
+bool SegmentedLru::free_a_chunk(std::size_t slab_class) {
   if (items_.count(slab_class, kCold) == 0) {
     pull(slab_class, kHot, {});
-    return;
+    return false;
   }
   const Item& item = items_[items_.tail(slab_class, kCold)];
-  if (!free_if_expired(item, Cause::Lazy)) remove_tail(item, Cause::Evicted);
+  if (free_if_expired(item, Cause::Lazy)) return false;
+  remove_tail(item, Cause::Evicted);
+  return true;
 }
 
 }  // namespace ttlsim::memcached

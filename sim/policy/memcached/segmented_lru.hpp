@@ -18,7 +18,8 @@ class SegmentedLru {
   /// One wake-up of the maintainer. Returns the time until the next.
   Time maintain();
   /// What a write does when its class is full: it frees an expired item at the COLD tail, or evicts.
-  void free_a_chunk(std::size_t slab_class);
+  /// Returns whether it evicted.
+  bool free_a_chunk(std::size_t slab_class);
 
  private:
   /// What a list may hold before its tail moves to COLD.

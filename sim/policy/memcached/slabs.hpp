@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 namespace ttlsim::memcached {
@@ -12,7 +13,7 @@ class Slabs {
   static constexpr std::int64_t kPageBytes = 1 << 20;
 
   /// A limit of 0 is none.
-  Slabs(const std::vector<std::int64_t>& chunk_sizes, std::int64_t limit) : limit_{limit} {
+  Slabs(const std::vector<std::int64_t>& chunk_sizes, std::int64_t limit) : pool_{(limit > 0 ? limit : std::numeric_limits<std::int64_t>::max()) / kPageBytes} {
     for (const std::int64_t size : chunk_sizes) {
       class_by_size_.resize(steps_of(size) + 1, static_cast<std::uint8_t>(classes_.size()));
       classes_.push_back({.usable_page = kPageBytes - kPageBytes % size});
@@ -30,23 +31,31 @@ class Slabs {
     if (slab_class.free_bytes() >= bytes) return true;
     slab_class.quiet_checks = 0;
     // A class gets its first page even past the limit.
-    if (limit_ > 0 && slab_class.pages > 0 && (pages_ + 1) * kPageBytes > limit_) return false;
+    if (pool_ == 0 && slab_class.pages > 0) return false;
     ++slab_class.pages;
-    ++pages_;
+    pool_ = std::max<std::int64_t>(pool_ - 1, 0);
     return true;
   }
   void occupy(std::int64_t bytes) { classes_[class_of(bytes)].used_bytes += bytes; }
   void release(std::int64_t bytes) { classes_[class_of(bytes)].used_bytes -= bytes; }
 
-  /// The check made once a second: a class that has long had room to spare gives a page back.
-  void return_spare_pages() {
-    constexpr int kQuietChecks = 30;
+  std::int64_t pages(std::size_t slab_class) const { return classes_[slab_class].pages; }
+  bool is_overfull(std::size_t slab_class) const { return classes_[slab_class].free_bytes() < 0; }
+  void move_page(std::size_t from, std::size_t to) {
+    --classes_[from].pages;
+    ++classes_[to].pages;
+    classes_[to].quiet_checks = 0;
+  }
+
+  /// One check: a class that has not wanted room for so many of them gives back all but 2.5 pages of its free
+  /// chunks. Returns whether any did.
+  bool return_spare_pages(std::size_t quiet_checks) {
+    const std::int64_t before = pool_;
     for (Class& slab_class : classes_) {
-      if (++slab_class.quiet_checks < kQuietChecks) continue;
-      if (2 * slab_class.free_bytes() <= 5 * slab_class.usable_page) continue;
-      --slab_class.pages;
-      --pages_;
+      if (++slab_class.quiet_checks < quiet_checks) continue;
+      for (; 2 * slab_class.free_bytes() > 5 * slab_class.usable_page; --slab_class.pages) ++pool_;
     }
+    return pool_ > before;
   }
 
  private:
@@ -54,7 +63,7 @@ class Slabs {
     std::int64_t usable_page;
     std::int64_t pages = 0;
     std::int64_t used_bytes = 0;
-    std::int64_t quiet_checks = 0;
+    std::size_t quiet_checks = 0;
 
     std::int64_t free_bytes() const { return pages * usable_page - used_bytes; }
   };
@@ -64,8 +73,7 @@ class Slabs {
 
   std::vector<Class> classes_;
   std::vector<std::uint8_t> class_by_size_;
-  std::int64_t limit_;
-  std::int64_t pages_ = 0;
+  std::int64_t pool_;  ///< The pages that no class holds.
 };
 
 }  // namespace ttlsim::memcached
