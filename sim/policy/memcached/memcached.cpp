@@ -109,9 +109,10 @@ class Memcached final : public Policy, public OwnDeadlines {
 }  // namespace memcached
 
 void add_memcached_model(std::vector<Model>& models) {
-  const Fields own{setting::kMaxmemory,       setting::kGrowthFactor, setting::kLruCrawler,
-                   setting::kLruCrawlerSleep, setting::kHotLruPct,    setting::kWarmLruPct,
-                   setting::kHotMaxFactor,    setting::kWarmMaxFactor, setting::kSlabAutomove, setting::kSlabAutomoveRatio};
+  const Fields own{setting::kMaxmemory,        setting::kGrowthFactor,  setting::kLruCrawler,
+                   setting::kLruCrawlerSleep,  setting::kHotLruPct,     setting::kWarmLruPct,
+                   setting::kHotMaxFactor,     setting::kWarmMaxFactor, setting::kSlabAutomove,
+                   setting::kSlabAutomoveRatio};
   models.push_back(
       {.name = "memcached",
        .summary = "memcached 1.6: LRU tails and a crawler, on a one-second clock",

@@ -9,7 +9,11 @@
 namespace ttlsim::memcached {
 
 PageMover::PageMover(const Context& context, Slabs& slabs, Items& items)
-    : run_{context}, slabs_{slabs}, items_{items}, random_{context.seed / "pages"}, histories_(slabs.classes()) {}
+    : run_{context},
+      slabs_{slabs},
+      items_{items},
+      random_{context.seed / "pages"},
+      histories_(slabs.classes()) {}
 
 Seconds PageMover::History::age() const {
   return std::reduce(tail_ages.begin(), tail_ages.end()) / static_cast<Seconds>(kWindow);
@@ -45,12 +49,14 @@ void PageMover::check() {
   const auto age = [&](std::size_t slab_class) { return static_cast<double>(histories_[slab_class].age()); };
   for (std::size_t slab_class = 0; slab_class < histories_.size(); ++slab_class) {
     if (slabs_.pages(slab_class) == 0) continue;
-    if (slabs_.pages(slab_class) > kPagesKept && (!oldest || age(slab_class) > age(*oldest))) oldest = slab_class;
+    if (slabs_.pages(slab_class) > kPagesKept && (!oldest || age(slab_class) > age(*oldest)))
+      oldest = slab_class;
     if (histories_[slab_class].keeps_evicting() && (!youngest || age(slab_class) < age(*youngest)))
       youngest = slab_class;
   }
   if (!oldest || !youngest || histories_[*youngest].shares_of_evictions[checks_ % kWindow] == 0) return;
-  if (age(*youngest) < run_.settings[setting::kSlabAutomoveRatio] * age(*oldest)) move_page(*oldest, *youngest);
+  if (age(*youngest) < run_.settings[setting::kSlabAutomoveRatio] * age(*oldest))
+    move_page(*oldest, *youngest);
 }
 
 /// The page's items move to the class's free chunks while there are any, and the rest are lost.

@@ -11,9 +11,10 @@ namespace ttlsim::memcached {
 
 /// The slab automover, which lets memory follow a shift in item sizes.
 ///
-/// It judges each class by its last 30 checks. One that has had room to spare all that time gives a page back.
-/// Otherwise one page may go from the class whose COLD tail is oldest to the youngest that keeps evicting.
-/// Not modelled: which items share a page. Those that lose their place are drawn at random from the class.
+/// It judges each class by its last 30 checks. One that has had room to spare all that time gives a page
+/// back. Otherwise one page may go from the class whose COLD tail is oldest to the youngest that keeps
+/// evicting. Not modelled: which items share a page. Those that lose their place are drawn at random from the
+/// class.
 class PageMover {
  public:
   PageMover(const Context& context, Slabs& slabs, Items& items);

@@ -13,7 +13,8 @@ class Slabs {
   static constexpr std::int64_t kPageBytes = 1 << 20;
 
   /// A limit of 0 is none.
-  Slabs(const std::vector<std::int64_t>& chunk_sizes, std::int64_t limit) : pool_{(limit > 0 ? limit : std::numeric_limits<std::int64_t>::max()) / kPageBytes} {
+  Slabs(const std::vector<std::int64_t>& chunk_sizes, std::int64_t limit)
+      : pool_{(limit > 0 ? limit : std::numeric_limits<std::int64_t>::max()) / kPageBytes} {
     for (const std::int64_t size : chunk_sizes) {
       class_by_size_.resize(steps_of(size) + 1, static_cast<std::uint8_t>(classes_.size()));
       classes_.push_back({.usable_page = kPageBytes - kPageBytes % size});
