@@ -175,9 +175,8 @@ std::string census_answer(const Census& census) {
   if (total.all.keys == 0) return "The snapshot holds no keys.";
   if (!census.tells_staleness()) {
     return fmt::format("The file cannot tell what is stale: {}. It has {}, in {}.",
-                       census.instant ? "up to Redis 4.0.9, stale keys are left out of a snapshot"
-                                      : "it has no time of its own, and --at gives none",
-                       counted(total.all.keys, "key"), bytes_of(total.all.bytes));
+                       census.why_staleness_is_untold(), counted(total.all.keys, "key"),
+                       bytes_of(total.all.bytes));
   }
   std::string text = stale_keys_answer(census, total);
   if (total.fields.stale > 0) {

@@ -8,7 +8,7 @@ namespace family_column {
 namespace {
 
 using Unit = Column::Unit;
-using enum FamilyColumn::Needs;
+using enum FamilyColumn::Need;
 
 Figure whole(std::int64_t number) { return static_cast<double>(number); }
 
@@ -34,41 +34,38 @@ Figure largest_mass_expiry(const Family& family, Millis /*time*/) {
 
 }  // namespace
 
-constexpr FamilyColumn kStaleKeys{
-    "stale_keys", Unit::Number, StaleKeys,
-    [](const Family& it, Millis time) { return whole(it.due_before(time).keys); }, true};
 constexpr FamilyColumn kStaleBytes{
-    "stale_bytes", Unit::Bytes, StaleKeys,
+    "stale_bytes", Unit::Bytes, kStaleKeys | kValueSizes,
     [](const Family& it, Millis time) { return whole(it.due_before(time).bytes); }, true};
-constexpr FamilyColumn kStaleFields{"stale_fields", Unit::Number, StaleKeys, stale_fields, true};
 
 constexpr auto kAll = std::to_array<FamilyColumn>({
-    {"keys", Unit::Number, Nothing, [](const Family& it, Millis) { return whole(it.all.keys); }},
-    {"ttl_keys", Unit::Number, Nothing, [](const Family& it, Millis) { return whole(it.with_ttl.keys); }},
-    {"bytes", Unit::Bytes, Nothing, [](const Family& it, Millis) { return whole(it.all.bytes); }},
-    kStaleKeys,
+    {"keys", Unit::Number, 0, [](const Family& it, Millis) { return whole(it.all.keys); }},
+    {"ttl_keys", Unit::Number, 0, [](const Family& it, Millis) { return whole(it.with_ttl.keys); }},
+    {"bytes", Unit::Bytes, kValueSizes, [](const Family& it, Millis) { return whole(it.all.bytes); }},
+    {"stale_keys", Unit::Number, kStaleKeys,
+     [](const Family& it, Millis time) { return whole(it.due_before(time).keys); }, true},
     kStaleBytes,
-    {"stale_keys_share", Unit::Share, StaleKeys,
+    {"stale_keys_share", Unit::Share, kStaleKeys,
      [](const Family& it, Millis time) { return share(it.due_before(time).keys, it.all.keys); }},
-    {"stale_bytes_share", Unit::Share, StaleKeys,
+    {"stale_bytes_share", Unit::Share, kStaleKeys | kValueSizes,
      [](const Family& it, Millis time) { return share(it.due_before(time).bytes, it.all.bytes); }},
-    {"late_p50_s", Unit::Seconds, StaleKeys, late<50>},
-    {"late_p99_s", Unit::Seconds, StaleKeys, late<99>},
-    {"late_max_s", Unit::Seconds, StaleKeys, late<100>},
-    {"no_ttl_keys", Unit::Number, Nothing,
+    {"late_p50_s", Unit::Seconds, kStaleKeys, late<50>},
+    {"late_p99_s", Unit::Seconds, kStaleKeys, late<99>},
+    {"late_max_s", Unit::Seconds, kStaleKeys, late<100>},
+    {"no_ttl_keys", Unit::Number, 0,
      [](const Family& it, Millis) { return whole(it.all.keys - it.with_ttl.keys); }},
-    {"no_ttl_bytes", Unit::Bytes, Nothing,
+    {"no_ttl_bytes", Unit::Bytes, kValueSizes,
      [](const Family& it, Millis) { return whole(it.all.bytes - it.with_ttl.bytes); }},
-    {"largest_bytes", Unit::Bytes, Nothing,
+    {"largest_bytes", Unit::Bytes, kValueSizes,
      [](const Family& it, Millis) {
        return it.largest.empty() ? Figure{} : whole(it.largest.front().facts.bytes);
      }},
-    {"mass_expiry_keys", Unit::Number, Time, largest_mass_expiry},
-    {"ttl_fields", Unit::Number, Nothing, [](const Family& it, Millis) { return whole(it.fields.fields); }},
-    kStaleFields,
-    {"stale_field_bytes", Unit::Bytes, StaleKeys,
+    {"mass_expiry_keys", Unit::Number, kFileTime, largest_mass_expiry},
+    {"ttl_fields", Unit::Number, 0, [](const Family& it, Millis) { return whole(it.fields.fields); }},
+    {"stale_fields", Unit::Number, kStaleKeys, stale_fields, true},
+    {"stale_field_bytes", Unit::Bytes, kStaleKeys,
      [](const Family& it, Millis) { return whole(it.fields.stale_bytes); }},
-    {"unsized_keys", Unit::Number, Nothing, [](const Family& it, Millis) { return whole(it.unsized_keys); }},
+    {"unsized_keys", Unit::Number, 0, [](const Family& it, Millis) { return whole(it.unsized_keys); }},
 });
 
 }  // namespace family_column
@@ -76,16 +73,18 @@ constexpr auto kAll = std::to_array<FamilyColumn>({
 std::span<const FamilyColumn> family_columns() { return family_column::kAll; }
 
 bool FamilyColumn::is_told_by(const Census& census) const {
-  return needs == Needs::StaleKeys ? census.tells_staleness() : needs == Needs::Nothing || census.instant;
+  return (!needs(kStaleKeys) || census.tells_staleness()) && (!needs(kFileTime) || census.instant);
+}
+
+Bounded FamilyColumn::bounds(const Family& family, const Census& census) const {
+  const Instant instant = census.instant.value_or(Instant{});
+  const auto figure = [&](Millis time) { return at(family, time).value_or(0); };
+  const auto [low, high] = std::minmax({figure(instant.earliest), figure(0), figure(instant.latest)});
+  return {figure(0), low, high};
 }
 
 std::optional<Bounded> FamilyColumn::of(const Family& family, const Census& census) const {
-  const Figure best = is_told_by(census) ? at(family, 0) : std::nullopt;
-  if (!best) return std::nullopt;
-  const Instant instant = census.instant.value_or(Instant{});
-  const auto [low, high] =
-      std::minmax({*best, at(family, instant.earliest).value_or(0), at(family, instant.latest).value_or(0)});
-  return Bounded{*best, low, high};
+  return is_told_by(census) && at(family, 0) ? std::optional{bounds(family, census)} : std::nullopt;
 }
 
 }  // namespace ttlsim

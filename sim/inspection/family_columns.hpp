@@ -17,17 +17,21 @@ struct Bounded {
 
 /// The one declaration of a figure in families.csv.
 struct FamilyColumn {
-  enum class Needs : std::uint8_t { Nothing, Time, StaleKeys };
+  /// What a file may lack.
+  enum Need : std::uint8_t { kFileTime = 1, kStaleKeys = 2, kValueSizes = 4 };
 
   std::string_view name;
   Column::Unit unit;
-  Needs needs;
+  unsigned all_needs;
   /// If the snapshot was taken at that time.
   Figure (*at)(const Family&, Millis);
   bool lists_bounds = false;  ///< The file has NAME_low and NAME_high too.
 
-  /// Whether the snapshot holds what it needs.
+  bool needs(Need need) const { return (all_needs & need) != 0; }
+  /// Values of unknown size do not count against this: they are left out, with a warning.
   bool is_told_by(const Census& census) const;
+  /// A figure that does not apply, such as the lateness of no keys, counts as 0.
+  Bounded bounds(const Family& family, const Census& census) const;
   /// Nothing if the snapshot cannot tell, or the family has no such figure.
   std::optional<Bounded> of(const Family& family, const Census& census) const;
 };
@@ -36,9 +40,7 @@ std::span<const FamilyColumn> family_columns();
 
 namespace family_column {
 
-extern const FamilyColumn kStaleKeys;
 extern const FamilyColumn kStaleBytes;
-extern const FamilyColumn kStaleFields;
 
 }  // namespace family_column
 }  // namespace ttlsim

@@ -50,6 +50,7 @@ void Family::absorb(const Family& other) {
   for (std::size_t type = 0; type < keys_by_type.size(); ++type)
     keys_by_type[type] += other.keys_by_type[type];
   unsized_keys += other.unsized_keys;
+  unsized_may_be_stale |= other.unsized_may_be_stale;
   for (const auto count : {&FieldCounts::hashes, &FieldCounts::fields, &FieldCounts::stale,
                            &FieldCounts::stale_low, &FieldCounts::stale_high, &FieldCounts::stale_bytes}) {
     fields.*count += other.fields.*count;
@@ -91,6 +92,11 @@ Notes Census::notes() const {
                                   show_count(static_cast<double>(unsized)))));
   }
   if (!unmatched.empty()) notes.push_back(Note::warning("no key matches --family " + join(unmatched)));
+  if (instant && header.ctime && std::abs(instant->unix_ms / 1000 - *header.ctime) > 2) {
+    notes.push_back(Note::warning(fmt::format(
+        "the file's own time is {}, and --at counts as if no key had been written or removed between the two",
+        *header.ctime)));
+  }
   if (header.is_32_bit)
     notes.push_back(Note::warning("a 32-bit server wrote it, and bytes are those of a 64-bit one"));
   if (header.format < 8)

@@ -68,6 +68,7 @@ struct Family {
   Bytes name_bytes = 0;
   std::array<std::int64_t, kValueTypeNames.size()> keys_by_type{};
   std::int64_t unsized_keys = 0;  ///< Of a type that can only be skipped. Their values are not in the bytes.
+  bool unsized_may_be_stale = false;
   FieldCounts fields;
 
   /// In order, without the empty ones. A bin is 1 or 2 ms wide near the instant, and otherwise at most 1/256
@@ -116,6 +117,10 @@ struct Census {
 
   /// Whether the file has both a time and its stale keys.
   bool tells_staleness() const { return instant && header.keeps_stale_keys(); }
+  std::string_view why_staleness_is_untold() const {
+    return instant ? "up to Redis 4.0.9, stale keys are left out of a snapshot"
+                   : "it has no time of its own, and --at gives none";
+  }
   Family total() const;
   /// What the file cannot tell, and what a reader of the figures should know.
   Notes notes() const;

@@ -22,6 +22,7 @@ class FamilyTally {
   std::int64_t db() const { return db_; }
   std::int64_t keys() const { return keys_; }
   std::int64_t ttl_keys() const { return ttl_keys_; }
+  Bytes name_bytes() const { return name_bytes_; }
   const BytesByQuantum& bytes() const { return bytes_; }
   /// The last few deadlines, counted from the origin, the latest first.
   const std::vector<Millis>& latest_deadlines() const { return latest_; }
@@ -53,6 +54,7 @@ class FamilyTally {
   BytesByQuantum bytes_{};
   Bytes name_bytes_ = 0;
   decltype(Family::keys_by_type) keys_by_type_{};
+  std::optional<Millis> first_unsized_deadline_;
   DeadlineHistogram deadlines_;
   Millis earliest_ = DeadlineHistogram::kFarthest;
   std::vector<Millis> latest_;

@@ -26,7 +26,8 @@ std::optional<Millis> millis_told_by(const FamilyTally& tally) {
   return is_round_ttl((latest.front() + kLongestFork) / 1000) ? std::optional<Millis>{0} : std::nullopt;
 }
 
-Bytes table_bytes(const TableRules& rules, std::int64_t keys, std::int64_t tables) {
+Bytes table_bytes(TableRules rules, std::int64_t keys, std::int64_t tables) {
+  rules.rehash = {};  // Each resize is over at once.
   // A table stays as large as its keys once needed, and their number varies by about its square root.
   const double mean = static_cast<double>(keys) / static_cast<double>(tables);
   const std::int64_t most = std::llround(mean + 2 * std::sqrt(mean));
@@ -39,20 +40,18 @@ Bytes table_bytes(const TableRules& rules, std::int64_t keys, std::int64_t table
 Bytes overhead_of(const Census& census, const Tallies& tallies) {
   constexpr Bytes kEmptyServer = 1'000'000;
   constexpr Bytes kEmptyNode = 1'400'000;
-  constexpr Bytes kSlotTableHeader = 64;
-  std::map<std::int64_t, std::array<std::int64_t, 2>> keys_by_db;
+  std::map<std::int64_t, std::pair<std::int64_t, std::int64_t>> keys_by_db;
   for (const FamilyTally& tally : tallies) {
-    keys_by_db[tally.db()][0] += tally.keys();
-    keys_by_db[tally.db()][1] += tally.ttl_keys();
+    keys_by_db[tally.db()].first += tally.keys();
+    keys_by_db[tally.db()].second += tally.ttl_keys();
   }
-  const std::int64_t tables =
-      census.header.has_slot_info ? std::max<std::int64_t>(census.node->with_keys, 1) : 1;
+  const TableRules& rules = census.header.release().tables;
+  const bool per_slot = census.node && rules.per_slot;
+  const std::int64_t tables = per_slot ? std::max<std::int64_t>(census.node->with_keys, 1) : 1;
   Bytes bytes = kEmptyServer + (census.node ? kEmptyNode : 0);
-  for (const auto& [db, counts] : keys_by_db) {
-    for (const std::int64_t keys : counts) {
-      bytes += table_bytes(census.header.release().tables, keys, tables) +
-               kSlotTableHeader * std::min(tables, keys);
-    }
+  if (per_slot) bytes += tables * (rules.slot_main_header + rules.slot_ttl_header);
+  for (const auto& [db, keys] : keys_by_db) {
+    bytes += table_bytes(rules, keys.first, tables) + table_bytes(rules, keys.second, tables);
   }
   return bytes;
 }
@@ -76,11 +75,14 @@ Instant likeliest_instant(InstantRange range, const Tallies& tallies) {
   return {best, range.earliest - best, range.latest - best, witness != nullptr ? witness->name() : ""};
 }
 
-Bytes node_bytes_per_key(const Census& census) {
-  // Before a slot had its own table, keys were also listed by slot: in a radix tree, then through two
-  // pointers.
-  if (!census.node || census.header.has_slot_info) return 0;
-  return census.header.format < 10 ? 50 : 16;
+Pricing pricing_of(const FamilyTally& tally, const Census& census, std::size_t quantum_index) {
+  if (!census.node) return {quantum_index};
+  // A node may show itself only in its keys, by when they have been sized as a lone server's.
+  const Item usual{tally.name_bytes() / std::max<std::int64_t>(tally.keys(), 1), {}};
+  const auto bytes = [&](bool node) {
+    return layout_of(census.header, {.quantum = kQuanta[quantum_index], .node = node}).item_bytes(usual);
+  };
+  return {quantum_index, bytes(true) - bytes(false)};
 }
 
 std::optional<std::size_t> likeliest_quantum(const Census& census, const Tallies& tallies) {
@@ -90,8 +92,9 @@ std::optional<std::size_t> likeliest_quantum(const Census& census, const Tallies
   BytesByQuantum expected{};
   expected.fill(overhead_of(census, tallies));
   for (const FamilyTally& tally : tallies) {
-    add_to(expected, tally.bytes());
-    for (Bytes& bytes : expected) bytes += tally.keys() * node_bytes_per_key(census);
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      expected[i] += pricing_of(tally, census, i)(tally.keys(), tally.bytes()).bytes;
+    }
   }
   const auto gap = static_cast<double>(expected[1] - expected[0]);
   const auto excess = static_cast<double>(*census.header.used_memory - expected[0]);

@@ -16,8 +16,8 @@ using Tallies = std::deque<FamilyTally>;
 /// deadline is that TTL away.
 Instant likeliest_instant(InstantRange range, const Tallies& tallies);
 
-/// What each key costs more on a cluster node of this release than on a lone server.
-Bytes node_bytes_per_key(const Census& census);
+/// For a family of the server that the census has found.
+Pricing pricing_of(const FamilyTally& tally, const Census& census, std::size_t quantum_index);
 
 /// The index of the quantum under which keys and tables add up to `used-mem`, if only one does.
 std::optional<std::size_t> likeliest_quantum(const Census& census, const Tallies& tallies);

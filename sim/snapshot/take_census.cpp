@@ -100,13 +100,13 @@ class Sorter {
   std::vector<Waiting> waiting_;
 };
 
-Pricing choose_pricing(Census& census, const Tallies& tallies, std::optional<Bytes> given_quantum) {
+/// Returns its index.
+std::size_t choose_quantum(Census& census, const Tallies& tallies, std::optional<Bytes> given) {
   const std::optional<std::size_t> index =
-      given_quantum ? std::optional<std::size_t>{*given_quantum == kQuanta[1] ? 1 : 0}
-                    : likeliest_quantum(census, tallies);
+      given ? std::optional<std::size_t>{*given == kQuanta[1] ? 1 : 0} : likeliest_quantum(census, tallies);
   census.quantum_known = index.has_value();
   census.quantum = kQuanta[index.value_or(0)];
-  return {index.value_or(0), node_bytes_per_key(census)};
+  return index.value_or(0);
 }
 
 }  // namespace
@@ -131,8 +131,9 @@ Census take_census(const std::string& path, const CensusOptions& options) {
   census.release = census.header.release().name;
   census.node = slots.node(census.header);
   if (reader.instants()) census.instant = likeliest_instant(*reader.instants(), sorter.tallies());
-  const Pricing price = choose_pricing(census, sorter.tallies(), options.quantum);
+  const std::size_t quantum_index = choose_quantum(census, sorter.tallies(), options.quantum);
   for (const FamilyTally& tally : sorter.tallies()) {
+    const Pricing price = pricing_of(tally, census, quantum_index);
     Family& family = census.families.emplace_back(tally.finish(census.instant.value_or(Instant{}), price));
     if (census.instant) family.mass_expiries = find_mass_expiries(family);
   }

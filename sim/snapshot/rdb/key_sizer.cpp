@@ -4,16 +4,17 @@
 
 namespace ttlsim {
 
-Layout layout_of(const RdbHeader& header, Bytes quantum, bool stamps_keys) {
+Layout layout_of(const RdbHeader& header, ServerTraits traits) {
   Settings settings;
-  settings.set(setting::kAllocator, allocator_name(quantum));
-  return make_layout(std::string{header.release().name}, settings, stamps_keys);
+  settings.set(setting::kAllocator, allocator_name(traits.quantum));
+  settings.set(setting::kClusterSlots, traits.node ? 1 : 0);
+  return make_layout(std::string{header.release().name}, settings, traits.stamps_keys);
 }
 
 void KeySizer::set_server(const RdbHeader& header, bool stamps_keys) {
   valkey_ = header.valkey;
   for (std::size_t i = 0; i < builds_.size(); ++i)
-    builds_[i].layout = layout_of(header, kQuanta[i], stamps_keys);
+    builds_[i].layout = layout_of(header, {kQuanta[i], stamps_keys});
 }
 
 void KeySizer::string(const Atom& text) {

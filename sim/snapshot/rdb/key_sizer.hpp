@@ -8,13 +8,18 @@
 
 namespace ttlsim {
 
-/// The layout of the server that wrote a file, if its allocator has this quantum.
-Layout layout_of(const RdbHeader& header, Bytes quantum, bool stamps_keys = false);
+/// What a layout depends on, and a file's header does not say.
+struct ServerTraits {
+  Bytes quantum;
+  bool stamps_keys = false;  ///< For eviction. It then shares no integers.
+  bool node = false;
+};
+
+Layout layout_of(const RdbHeader& header, ServerTraits traits);
 
 /// Adds up the memory of one key after another from the parts that the file gives, for each quantum.
 class KeySizer {
  public:
-  /// A server that stamps its keys for eviction shares no integers.
   void set_server(const RdbHeader& header, bool stamps_keys);
 
   // Each of these starts a value.
