@@ -11,7 +11,10 @@ file(RELATIVE_PATH plotter /${CMAKE_INSTALL_BINDIR} /${data}/ttlsim-plot)
 install(CODE "file(MAKE_DIRECTORY \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_BINDIR}\")
               file(CREATE_LINK ${plotter} \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_BINDIR}/ttlsim-plot\" SYMBOLIC)")
 
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/analysis/ttlsim-sample ${PROJECT_BINARY_DIR}/ttlsim-sample SYMBOLIC)
+
 install(TARGETS ttlsim)
+install(PROGRAMS analysis/ttlsim-sample TYPE BIN)
 install(PROGRAMS analysis/ttlsim-plot scenarios/sweep.sbatch DESTINATION ${data})
 install(DIRECTORY analysis/ttlsim_plot DESTINATION ${data} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY scenarios DESTINATION ${data} FILES_MATCHING PATTERN *.json PATTERN *.rdb.zst)

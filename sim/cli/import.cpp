@@ -1,6 +1,9 @@
-#include "advice/import.hpp"
+#include "import/import.hpp"
+
+#include <algorithm>
 
 #include "cli/command.hpp"
+#include "cli/snapshot_input.hpp"
 #include "core/error.hpp"
 #include "core/file.hpp"
 
@@ -8,21 +11,52 @@ namespace ttlsim {
 namespace {
 
 constexpr std::size_t kLargestDump = std::size_t{4} << 20;
+constexpr std::size_t kLargestSample = std::size_t{256} << 20;
 
-int import_dumps(const Arguments& arguments) {
-  arguments.required("info");
+void check_sources(const Arguments& arguments) {
+  const bool has_keys = arguments.has("rdb") || arguments.has("sample");
+  if (!has_keys && !arguments.has("info"))
+    refuse("import needs --rdb SNAPSHOT, or --info FILE; see ttlsim import --help");
+  if (arguments.has("rdb") && arguments.has("sample"))
+    refuse("give --rdb or --sample, not both; a snapshot tells more");
+  if (arguments.has("sample") && !arguments.has("info"))
+    refuse("--sample needs --info, which says how many keys it stands for");
+  if (!has_keys && arguments.has("family")) refuse("--family needs --rdb or --sample; INFO shows no names");
   if (arguments.all("info").size() > 2)
     refuse("--info is given {} times; give one dump or two", arguments.all("info").size());
+  std::ptrdiff_t pipes = 0;
+  for (const char* option : {"rdb", "sample", "info", "conf"})
+    pipes += std::ranges::count(arguments.all(option), "-");
+  if (pipes > 1) refuse("only one file can be -, standard input");
+}
+
+ServerSources read_sources(const Arguments& arguments) {
+  ServerSources sources;
   std::vector<Info> dumps;
   for (const std::string& path : arguments.all("info"))
     dumps.emplace_back(read_text(path, kLargestDump), input_name(path));
-  std::optional<ServerConfig> config;
+  if (!dumps.empty()) sources.info = observe(std::move(dumps));
   if (const auto path = arguments.value("conf"))
-    config = ServerConfig::parse(read_text(*path, kLargestDump), input_name(*path));
+    sources.config = ServerConfig::parse(read_text(*path, kLargestDump), input_name(*path));
+  return sources;
+}
 
-  const Observation seen = observe(std::move(dumps), config);
-  print_notes(seen.notes);
-  const Imported imported = import_scenario(seen);
+Imported import_sources(const Arguments& arguments) {
+  const CensusOptions options = census_options(arguments);
+  const ServerSources sources = read_sources(arguments);
+  if (const auto path = arguments.value("rdb"))
+    return import_keys(evidence_of(read_snapshot(*path, options), sources.info), sources);
+  if (const auto path = arguments.value("sample"); path && sources.info) {
+    const std::string text = read_text(*path, kLargestSample);
+    return import_keys(evidence_of_sample(text, input_name(*path), *sources.info, options.families), sources);
+  }
+  return import_info(sources);
+}
+
+int import_server(const Arguments& arguments) {
+  check_sources(arguments);
+  const Imported imported = import_sources(arguments);
+  print_notes(imported.notes);
   std::fputs(imported.report.c_str(), stderr);
   print_out(imported.scenario);
   return 0;
@@ -33,11 +67,15 @@ int import_dumps(const Arguments& arguments) {
 Command import_command() {
   return {"import",
           "",
-          "Turn a server's INFO dumps into a scenario, and say how much of it is stale",
-          {{"info", "FILE", "the output of `redis-cli INFO`; give two, a minute or more apart", true},
+          "Turn a server's snapshot, sample or INFO into a scenario that predicts its stale memory",
+          {{"rdb", "SNAPSHOT", "an RDB file, plain, gzip or zstd; - for standard input"},
+           {"sample", "FILE", "the output of ttlsim-sample, if you cannot copy a snapshot; it needs --info"},
+           kFamilyOption,
+           {"info", "FILE", "the output of `redis-cli INFO`; give two, a minute or more apart", true},
            {"conf", "FILE", "redis.conf, or the output of `redis-cli CONFIG GET '*'`; - for standard input"}},
+          "  ttlsim import --rdb scenarios/shop.rdb.zst > server.json\n"
           "  ttlsim import --info before.txt --info after.txt > server.json\n",
-          import_dumps};
+          import_server};
 }
 
 }  // namespace ttlsim

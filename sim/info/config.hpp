@@ -1,18 +1,18 @@
 #pragma once
 
-#include <map>
 #include <string>
-#include <vector>
+#include <string_view>
 
-#include "core/field.hpp"
+#include "core/note.hpp"
+#include "core/setting.hpp"
 
 namespace ttlsim {
 
-/// The directives that bear on expiry, from a redis.conf or the output of CONFIG GET. Nothing else is
-/// kept, so no password, path or address can reach our output.
+/// The directives that bear on expiry or memory, from a redis.conf or the output of CONFIG GET. Nothing else
+/// is kept, so no password, path or address can reach our output.
 struct ServerConfig {
-  std::map<std::string, Value> settings;  ///< Under our names, checked.
-  std::vector<std::string> notes;
+  Settings settings;  ///< Only those that it sets.
+  Notes notes;
 
   /// `name` is for messages.
   static ServerConfig parse(std::string_view text, const std::string& name);

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "info/pasted_text.hpp"
 #include "policy/common_settings.hpp"
 #include "policy/registry.hpp"
 
@@ -15,32 +16,52 @@ std::optional<double> parse_figure(std::string_view text) {
   return value && *value >= 0 && *value < 1e19 ? value : std::nullopt;
 }
 
-}  // namespace
-
-std::vector<std::string> lines_of(std::string_view text) {
-  std::vector<std::string> lines = split(text, text.find('\n') == std::string_view::npos ? '\r' : '\n');
-  for (std::string& line : lines) line = std::string{trim(line)};
-  return lines;
+/// Libraries give a database's line as an object, and some group the fields by section.
+void add_info_lines(const nlohmann::json& json, std::vector<std::string>& lines) {
+  if (json.is_string()) {
+    for (std::string& line : lines_of(plain_text(json))) lines.push_back(std::move(line));
+    return;
+  }
+  if (!json.is_structured()) return;
+  for (const auto& [field, value] : json.items()) {
+    if (value.is_object() && value.contains("keys")) {
+      std::vector<std::string> parts;
+      for (const auto& [part, figure] : value.items()) parts.push_back(part + "=" + plain_text(figure));
+      lines.push_back(field + ":" + join(parts, ","));
+    } else if (value.is_structured() || json.is_array()) {
+      add_info_lines(value, lines);
+    } else {
+      lines.push_back(field + ":" + plain_text(value));
+    }
+  }
 }
 
+}  // namespace
+
 Info::Info(std::string_view text, std::string name) : name_{std::move(name)} {
-  std::size_t number = 0;
-  for (const std::string& line : lines_of(text)) {
-    ++number;
-    const std::size_t colon = line.find(':');
-    if (colon == std::string::npos || line.starts_with('#')) continue;
-    const std::string field = lower(trim(std::string_view{line}.substr(0, colon)));
-    const Entry entry{std::string{trim(std::string_view{line}.substr(colon + 1))}, number};
-    const auto db = field.starts_with("db") ? parse<int>(field.substr(2)) : std::nullopt;
-    const auto [known, added] = fields_.try_emplace(field, entry);
-    const bool identifies_dump =
-        db || field == "expired_keys" || field == "used_memory" || field == "uptime_in_seconds";
-    if (!added && identifies_dump && known->second.value != entry.value) {
-      refuse("{}: line {}: {} appears a second time; put each dump in a file of its own", name_, number,
-             field);
-    }
-    if (db) add_database(*db, entry);
+  if (const auto json = as_json(text, name_)) {
+    std::vector<std::string> lines;
+    add_info_lines(*json, lines);
+    for (const std::string& line : lines) add(line, name_);
+    return;
   }
+  std::size_t number = 0;
+  for (const std::string& line : lines_of(text)) add(line, fmt::format("{}: line {}", name_, ++number));
+}
+
+void Info::add(const std::string& line, const std::string& place) {
+  const std::size_t colon = line.find(':');
+  if (colon == std::string::npos || line.starts_with('#')) return;
+  const std::string field = lower(trim(std::string_view{line}.substr(0, colon)));
+  const Entry entry{std::string{trim(std::string_view{line}.substr(colon + 1))}, place};
+  const auto db = field.starts_with("db") ? parse<int>(field.substr(2)) : std::nullopt;
+  const auto [known, added] = fields_.try_emplace(field, entry);
+  const bool identifies_dump =
+      db || field == "expired_keys" || field == "used_memory" || field == "uptime_in_seconds";
+  if (!added && identifies_dump && known->second.value != entry.value) {
+    refuse("{}: {} appears a second time; put each dump in a file of its own", place, field);
+  }
+  if (db) add_database(*db, entry);
 }
 
 void Info::add_database(int number, const Entry& entry) {
@@ -56,11 +77,12 @@ void Info::add_database(int number, const Entry& entry) {
   const auto avg_ttl = parts["avg_ttl"];
   if (!readable || !keys || !expires || !avg_ttl || *expires > *keys || *keys > 1e12) {
     refuse(
-        "{}: line {}: db{} is {}; it should read like db0:keys=20,expires=10,avg_ttl=5000, for a database "
+        "{}: db{} is {}; it should read like db0:keys=20,expires=10,avg_ttl=5000, for a database "
         "below {}",
-        name_, entry.line, number, quote(entry.value), kMostDatabases);
+        entry.place, number, quote(entry.value), kMostDatabases);
   }
-  databases_[number] = {*keys, *expires, *avg_ttl / 1000};
+  databases_[number] = {*keys, *expires, *avg_ttl / 1000,
+                        parts["subexpiry"].value_or(parts["keys_with_volatile_items"].value_or(0))};
 }
 
 std::string Info::text(const std::string& field) const { return has(field) ? fields_.at(field).value : ""; }
@@ -69,8 +91,7 @@ std::optional<double> Info::find(const std::string& field) const {
   if (!has(field)) return std::nullopt;
   const auto value = parse_figure(text(field));
   if (!value) {
-    refuse("{}: line {}: {} is {}; it must be a plain number", name_, fields_.at(field).line, field,
-           quote(text(field)));
+    refuse("{}: {} is {}; it must be a plain number", fields_.at(field).place, field, quote(text(field)));
   }
   return value;
 }
@@ -88,6 +109,19 @@ std::string Info::release() const {
   const std::string version = text(field);
   return (valkey ? "valkey " : "redis ") +
          version.substr(0, std::min<std::size_t>(version.find_first_not_of("0123456789."), 12));
+}
+
+std::optional<std::string> Info::look_alike() const {
+  // Each has a field that Redis and Valkey lack.
+  static const std::map<std::string, std::string> products{
+      {"dragonfly_version", "Dragonfly"}, {"garnet_version", "Garnet"},
+      {"kvrocks_version", "Kvrocks"},     {"mvcc_depth", "KeyDB"},
+      {"pika_version", "Pika"},           {"rlec_version", "Redis Enterprise"},
+      {"server_threads", "KeyDB"},        {"upstash_version", "Upstash"}};
+  for (const auto& [field, product] : products) {
+    if (has(field)) return product;
+  }
+  return std::nullopt;
 }
 
 const Model& Info::model() const {

@@ -16,9 +16,11 @@ class Info {
     double keys = 0;
     double expires = 0;
     double avg_ttl = 0;  ///< Seconds; 0 if the server does not know.
+    double hashes_with_field_ttls = 0;
   };
 
-  /// Passes over whatever is not a `field:value` line, such as a prompt. `name` is for messages.
+  /// From the text itself, or a client library's JSON of it. Passes over whatever is not a `field:value`
+  /// line, such as a prompt. `name` is for messages.
   Info(std::string_view text, std::string name);
 
   const std::string& name() const { return name_; }
@@ -32,23 +34,23 @@ class Info {
 
   /// Like "valkey 9.1.0". Valkey's redis_version is not its own.
   std::string release() const;
+  /// The product's name, if it only answers as Redis does.
+  std::optional<std::string> look_alike() const;
   /// Refuses a release that no model covers.
   const Model& model() const;
 
  private:
   struct Entry {
     std::string value;
-    std::size_t line;
+    std::string place;  ///< The file, and the line if it has lines.
   };
 
+  void add(const std::string& line, const std::string& place);
   void add_database(int number, const Entry& entry);
 
   std::string name_;
   std::map<std::string, Entry> fields_;
   std::map<int, Database> databases_;
 };
-
-/// The lines of a text, whichever way they end, without the blanks around them.
-std::vector<std::string> lines_of(std::string_view text);
 
 }  // namespace ttlsim

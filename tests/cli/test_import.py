@@ -13,6 +13,15 @@ def changed(dump, **fields):
     return dump
 
 
+def as_json(dump):
+    """As redis-py gives it."""
+    def typed(text):
+        if "=" in text:
+            return {name: typed(value) for name, _, value in (part.partition("=") for part in text.split(","))}
+        return json.loads(text) if re.fullmatch(r"(0|[1-9]\d*)(\.\d+)?", text) else text
+    return json.dumps({name: typed(value) for name, value in re.findall(r"(?m)^(\w+):(.*)$", dump)}, indent=1)
+
+
 class Import(Case):
     def command(self, *dumps, conf=None):
         words = ["import"] + (["--conf", self.write(conf, "conf")] if conf else [])
@@ -43,6 +52,7 @@ class Import(Case):
         clean = self.call(*self.command(EARLIER, LATER)).stdout
         for pair in [(LATER, EARLIER), ("\ufeff$4050\n" + EARLIER, LATER.replace("\n", "\r\n")),
                      ("10.0.0.1:6379> INFO\n" + EARLIER + "10.0.0.1:6379> ", "me@host:~$ redis-cli info\n" + LATER),
+                     [re.sub(r"(?m)^", "> > ", dump) for dump in (EARLIER, LATER)], map(as_json, (EARLIER, LATER)),
                      [re.sub(r"(?s)# Persistence.*# Stats", "", dump) for dump in (EARLIER, LATER)]]:
             self.assertEqual(self.call(*self.command(*pair)).stdout, clean)
 
@@ -58,12 +68,22 @@ class Import(Case):
         for conf in ['requirepass s3cret\ninclude /s3cret.conf\nactive-expire-effort 2\nACTIVE-EXPIRE-EFFORT "4"\r\n',
                      "requirepass\ns3cret\nlogfile\n\nactive-expire-effort\n4\n",
                      ' 1) "masterauth"\n 2) "s3cret"\n 3) "active-expire-effort"\n 4) "4"\n',
-                     '1# "active-expire-effort" => "4"\n']:
+                     '1# "active-expire-effort" => "4"\n', '{"requirepass":"s3cret","active-expire-effort":"4"}',
+                     '["requirepass", "s3cret", "active-expire-effort", 4]', "name,value\nactive-expire-effort,4\n",
+                     '"requirepass","s3cret\\",","logfile","","active-expire-effort","4"\n',
+                     '{"Parameters": [{"ParameterName": "active-expire-effort", "ParameterValue": "4"}]}']:
             dumps = [changed(dump, config_file="/s3cret/redis.conf") for dump in (EARLIER, LATER)]
             done = self.call(*self.command(*dumps, conf=conf))
             self.assertEqual(json.loads(done.stdout)["settings"]["active_expire_effort"], 4)
             self.assertNotIn("s3cret", done.stdout + done.stderr)
             self.assertEqual("is an include" in done.stderr, "include" in conf)
+
+    def test_the_encoding_limits_by_either_name_and_lazy_freeing(self):
+        conf = "hash-max-ziplist-value 1kb\nlist-max-listpack-size -3\nlazyfree-lazy-expire YES\n"
+        settings = json.loads(self.call(*self.command(LATER, conf=conf)).stdout)["settings"]
+        self.assertEqual([settings[name] for name in ("hash_max_listpack_value", "list_max_listpack_size",
+                                                      "lazyfree_lazy_expire")], [1024, -3, True])
+        self.refused(self.command(LATER, conf='{"requirepass": "s3cret", "hz'), "cut or broken")
 
     def test_says_when_there_is_nothing_to_solve_for(self):
         no_ttls = "keys=5,expires=0,avg_ttl=0"
@@ -78,7 +98,32 @@ class Import(Case):
             with self.subTest(fragment):
                 self.refused(self.command(*dumps), "dump", fragment)
 
-    def test_says_that_cluster_mode_is_not_covered_from_74(self):
-        for version, warned in ("7.2.4", False), ("7.4.1", True):
-            done = self.call(*self.command(changed(LATER, cluster_enabled=1, redis_version=version)))
-            self.assertEqual("cluster mode" in done.stderr, warned)
+    def test_knows_a_node_a_look_alike_field_ttls_and_dynamic_hz(self):
+        dump = changed(LATER, cluster_enabled=1, connected_clients=3500, hz=20, redis_version="7.4.1\nmvcc_depth:0",
+                       db0="keys=9000,expires=9000,avg_ttl=2000,subexpiry=700")
+        done = self.call(*self.command(dump))
+        settings = json.loads(done.stdout)["settings"]
+        self.assertEqual((settings["cluster_slots"], settings["clients"], settings.get("hz", 10)), (5461, 3500, 10))
+        for fragment in "KeyDB", "700 hashes have fields", "from 10 to 20":
+            self.assertIn(fragment, done.stderr)
+
+    def test_overhead_is_named_and_is_not_taken_for_keys(self):
+        def inflated(dump):
+            return re.sub(r"(?m)^(used_memory|used_memory_overhead):(\d+)", lambda m: f"{m[1]}:{int(m[2]) + 2e8}", dump)
+        done = self.call(*self.command(inflated(EARLIER), inflated(LATER)))
+        self.assertIn("does not itemise (191 MiB)", " ".join(done.stderr.split()))
+        self.near(self.summary("-", input=done.stdout)[0]["used_bytes_mean"], 16_654_884, 0.05)
+
+    def test_the_range_holds_the_truth_and_mixed_ttls_get_no_all_clear(self):
+        def stale_range(*dumps):
+            report = " ".join(self.call(*self.command(*dumps)).stderr.split())
+            self.assertNotIn("not this server's memory problem", report)
+            self.assertIn("--rdb", report)
+            ends = re.search(r"Between ([\d.]+) (.)iB and ([\d.]+) (.)iB", report).groups()
+            return [float(figure) * 1024 ** " KM".index(unit) for figure, unit in (ends[:2], ends[2:])]
+
+        least, most = stale_range(EARLIER, LATER)
+        self.assertTrue(least < 8767 * 320 < most < 1.4 * least)
+        # This server held 9.9 MB of stale keys, most of them large pages.
+        least, most = stale_range(*((DATA / f"info/shop.redis-7.4.{which}.txt").read_text() for which in "ab"))
+        self.assertTrue(least < 9_863_356 < most)

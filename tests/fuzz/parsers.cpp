@@ -5,10 +5,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "advice/observation.hpp"
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
+#include "import/evidence.hpp"
+#include "import/lifetimes.hpp"
+#include "info/config.hpp"
 #include "inspection/census_report.hpp"
 #include "inspection/census_sheets.hpp"
 #include "scenario/scenario_file.hpp"
@@ -84,8 +86,17 @@ void parse_chosen(char kind, const std::string& text) {
     case 'n':
       return parse_names(text);
     case 'i':
-      observe({Info{text, "info"}}, std::nullopt);
+      observe({Info{text, "info"}});
       return;
+    case 'p': {
+      const Info info{
+          "redis_version:7.4.1\nuptime_in_seconds:9\nused_memory:1\nexpired_keys:1\n"
+          "db0:keys=9,expires=5,avg_ttl=1",
+          "info"};
+      for (const Profile& profile : evidence_of_sample(text, "sample", observe({info}), {}).profiles)
+        lifetimes_of(fit_due_curve(profile.deadlines, 0).stretches, false);
+      return;
+    }
     case 'c':
       ServerConfig::parse(text, "conf");
       return;

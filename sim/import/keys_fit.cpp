@@ -1,0 +1,193 @@
+#include "import/keys_fit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "core/error.hpp"
+#include "import/import.hpp"
+#include "policy/common_settings.hpp"
+
+namespace ttlsim {
+namespace {
+
+class KeysSolver {
+ public:
+  KeysSolver(const Evidence& evidence, const KnownServer& server, const std::optional<Observation>& info,
+             bool evicting)
+      : evidence_{evidence}, server_{server}, info_{info} {
+    fit_.evicting = evicting;
+    for (const Profile& profile : evidence.profiles) {
+      FamilyFit& family = fit_.families.emplace_back(FamilyFit{profile});
+      family.curve = fit_due_curve(profile.deadlines, evidence.doubt);
+      family.lifetimes = lifetimes_of(family.curve.stretches, evicting);
+    }
+    fit_.names = group_names(fit_.families);
+  }
+
+  KeysFit solve() && {
+    constexpr int kMostRounds = 4;
+    run_model();
+    // Eviction takes stale keys too, so their lateness would tell nothing of reads.
+    if (evidence_.sees_stale && !fit_.evicting) {
+      read_stale_keys();
+      run_model();
+    }
+    if (evidence_.counts_keys) return std::move(fit_);
+    for (int round = 0; round < kMostRounds && correct_weights() > 0.01; ++round) {
+      if (round == 1) take_expiry_rate();
+      run_model();
+    }
+    return std::move(fit_);
+  }
+
+ private:
+  void run_model() {
+    GroupSetting setting{server_.layout(), evidence_.doubt};
+    RunLimits limits;
+    if (fit_.evicting) {
+      setting.turnover = turnover();
+      setting.evicts_lasting_keys = server_.policy.settings[setting::kMaxmemoryPolicy].starts_with("allkeys");
+      limits.least_warmup = 2 * setting.turnover.value_or(0);
+    }
+    fit_.groups.clear();
+    std::vector<Group> all;
+    for (std::size_t i = 0; i < fit_.families.size(); ++i) {
+      const FamilyGroups& own = fit_.groups.emplace_back(groups_of(fit_.families[i], fit_.names[i], setting));
+      all.insert(all.end(), own.groups.begin(), own.groups.end());
+      if (own.first_mass_expiry &&
+          (!limits.first_mass_expiry || own.first_mass_expiry < limits.first_mass_expiry))
+        limits.first_mass_expiry = own.first_mass_expiry;
+    }
+    if (all.empty()) refuse("the {} holds only stale keys, so it shows no workload", evidence_.source);
+    fit_.run.emplace(std::move(all), server_, limits);
+  }
+
+  /// The age of the oldest keys that eviction has left, roughly.
+  std::optional<double> turnover() const {
+    double longest = 0;
+    for (const FamilyFit& family : fit_.families) {
+      if (family.lifetimes.live() < 1.05 * family.profile.deadlines.all().keys) continue;
+      longest = std::max(longest, family.profile.deadlines.all().keys / family.lifetimes.flows.back().rate);
+    }
+    return longest > 0 ? std::optional{longest} : std::nullopt;
+  }
+
+  void read_stale_keys() {
+    std::map<int, std::vector<FamilyFit*>> databases;
+    for (FamilyFit& family : fit_.families) databases[family.profile.db].push_back(&family);
+    const bool random = release_for(evidence_.model->name)->cycle.walk == CycleRules::Walk::RandomDraws;
+    for (auto& [db, families] : databases)
+      read_lateness(families, {random, fit_.run->mean_stay(db), evidence_.doubt});
+  }
+
+  /// INFO counts stale keys among those with a TTL, and the model says how many that is. Returns the share of
+  /// the keys by which it was off.
+  double correct_weights() {
+    double error = 0;
+    for (FamilyFit& family : fit_.families) {
+      Profile& profile = family.profile;
+      const double resident = fit_.run->in_database(profile.db, &KeyFigures::ttl_keys_mean);
+      if (resident <= 0 || fit_.evicting) continue;
+      const double factor = std::clamp(info_->databases.at(profile.db).expires / resident, 0.5, 2.0);
+      error += std::abs(factor - 1) * profile.weight * profile.deadlines.all().keys;
+      profile.weight *= factor;
+      profile.lasting = profile.lasting * (1 / factor);
+    }
+    return error / std::max(info_->total(&Info::Database::expires), 1.0);
+  }
+
+  /// Two dumps give the sum of the rates. Each family takes a part of the difference by how unsure its own
+  /// is.
+  void take_expiry_rate() {
+    constexpr double kErrorOfInfo = 0.03;
+    if (!info_->recent || !info_->has_rates || info_->replica || fit_.evicting) return;
+    const auto variance_of = [](const FamilyFit& family) {
+      return std::pow(family.profile.weight * family.lifetimes.rate(), 2) /
+             std::max(family.lifetimes.evidence, 1.0);
+    };
+    double difference = info_->expiry_rate;
+    double variance = std::pow(kErrorOfInfo * info_->expiry_rate, 2);
+    for (const FamilyFit& family : fit_.families) {
+      difference -= family.profile.weight * family.lifetimes.rate();
+      variance += variance_of(family);
+    }
+    // More than chance explains means another period, or keys that the sample missed. The report says so.
+    if (difference * difference >= 9 * variance) return;
+    for (FamilyFit& family : fit_.families) {
+      const double rate = family.profile.weight * family.lifetimes.rate();
+      if (rate > 0) family.lifetimes.scale_rate(1 + difference * variance_of(family) / variance / rate);
+    }
+  }
+
+  const Evidence& evidence_;
+  const KnownServer& server_;
+  const std::optional<Observation>& info_;
+  KeysFit fit_;
+};
+
+/// How far the model's live and stale memory are from the evidence's, family by family. Where that shows no
+/// stale keys, those of the `plain` fit stand in, as it has the rates of expiry that were seen.
+double distance_of(const KeysFit& fit, const Evidence& evidence, const KeysFit& plain) {
+  double live = 0;
+  double stale = 0;
+  double all_live = 1;
+  double all_stale = 1;
+  for (std::size_t i = 0; i < fit.families.size(); ++i) {
+    const Profile& profile = fit.families[i].profile;
+    const double seen_live = profile.weight * (profile.all().bytes - profile.deadlines.stale().bytes);
+    const double seen_stale = evidence.sees_stale ? profile.deadlines.stale().bytes
+                                                  : plain.modelled(i, &KeyFigures::stale_bytes_mean);
+    const double model_stale = fit.modelled(i, &KeyFigures::stale_bytes_mean);
+    live += std::abs(fit.modelled(i, &KeyFigures::used_bytes_mean) - model_stale - seen_live);
+    stale += std::abs(model_stale - seen_stale);
+    all_live += seen_live;
+    all_stale += seen_stale;
+  }
+  return live / all_live + stale / std::max(all_stale, 0.05 * all_live);
+}
+
+KeysFit best_fit(const Evidence& evidence, const KnownServer& server,
+                 const std::optional<Observation>& info) {
+  // Only the fit that evicts can say what freed memory is used for, so it may be a little further off.
+  constexpr double kWorthOfEvicting = 0.15;
+  KeysFit fit = KeysSolver{evidence, server, info, false}.solve();
+  const bool counted_none = info && info->has_rates && !info->replica && info->eviction_rate == 0;
+  if (counted_none || !server.evicts_at(info ? info->used_bytes : fit.run->results.total.used_bytes_mean))
+    return fit;
+  KeysFit evicting = KeysSolver{evidence, server, info, true}.solve();
+  return distance_of(evicting, evidence, fit) < distance_of(fit, evidence, fit) + kWorthOfEvicting ? evicting
+                                                                                                   : fit;
+}
+
+}  // namespace
+
+double KeysFit::modelled(std::size_t family, double KeyFigures::* figure) const {
+  std::size_t first = 0;
+  for (std::size_t i = 0; i < family; ++i) first += groups[i].groups.size();
+  double sum = 0;
+  for (std::size_t i = 0; i < groups[family].groups.size(); ++i)
+    sum += run->results.groups[first + i].*figure;
+  return sum;
+}
+
+Imported import_keys(Evidence evidence, const ServerSources& sources) {
+  keep_main_families(evidence.profiles);
+  if (evidence.profiles.empty())
+    refuse("the {} and INFO have no keys in common; take both from one server", evidence.source);
+  KnownServer server{*evidence.model, sources, std::ranges::max(evidence.profiles, {}, &Profile::db).db + 1};
+  server.policy.settings.set(setting::kAllocator, allocator_name(evidence.quantum));
+  if (evidence.slots) server.own_slots(*evidence.slots);
+
+  KeysFit fit = best_fit(evidence, server, sources.info);
+  Scenario& scenario = fit.run->scenario;
+  scenario.description =
+      fmt::format("A workload that explains a {} of {}.", evidence.source, evidence.server);
+  Notes notes = server.notes;
+  notes.insert(notes.end(), evidence.notes.begin(), evidence.notes.end());
+  return {scenario.text(), keys_report(fit, evidence, server, sources.info), notes};
+}
+
+}  // namespace ttlsim
