@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
 #include "core/request.hpp"
@@ -9,6 +10,8 @@ namespace ttlsim {
 
 inline constexpr std::size_t kClusterSlots = 16'384;
 
+/// What the first braces in a name hold, if anything.
+std::optional<std::string_view> hash_tag(std::string_view name);
 /// The CRC16 of a key's name, or of its {hash tag}.
 std::size_t slot_of_name(std::string_view name);
 

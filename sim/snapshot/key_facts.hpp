@@ -19,6 +19,7 @@ struct KeyFacts {
   Bytes field_bytes = 0;  ///< The lengths of a hash's field names, summed.
   Bytes value_bytes = 0;  ///< The length of a string, or those of the members or of the fields' values.
   Bytes bytes = 0;        ///< In the server's memory.
+  std::optional<std::uint16_t> tag_slot;  ///< Its cluster slot, if a hash tag chooses that.
   std::optional<Millis> deadline;
   std::optional<std::int64_t> idle_seconds;  ///< Only servers that evict by LRU write it.
 };

@@ -8,7 +8,7 @@ void SlotWatch::add(std::int64_t db, std::string_view name, const RdbHeader& hea
   other_databases_ |= db != 0;
   if (keys_ >= kEnoughKeys && !header.has_slot_info) return;
   ++keys_;
-  untagged_keys_ += name.find('{') == std::string_view::npos ? 1 : 0;
+  untagged_keys_ += hash_tag(name) ? 0 : 1;
   held_[slot_of_name(name)] = true;
 }
 

@@ -30,9 +30,9 @@ class Sorter {
     const std::string& name = reader_.name();
     if (const std::optional<Families::Id> id = families_.find(name)) {
       FamilyTally& tally = tally_of(reader_.db(), *id);
-      return tally.add(reader_.read_value(tally.samples_next() ? Detail::Elements : Detail::Memory), name);
+      return tally.add(tally.samples_next() ? read_in_full() : reader_.read_value(Detail::Memory), name);
     }
-    waiting_.push_back({reader_.read_value(Detail::Elements), abridged(name)});
+    waiting_.push_back({read_in_full(), abridged(name)});
     if (waiting_.size() < kMostWaiting) return;
     learn(kLeastKeysWhileWaiting);
     if (waiting_.size() > kMostWaiting / 2) place_all();
@@ -52,6 +52,13 @@ class Sorter {
     std::string name;
   };
   using Row = std::vector<FamilyTally*>;
+
+  const KeyRecord& read_in_full() {
+    KeyRecord& key = reader_.read_value(Detail::Elements);
+    if (hash_tag(reader_.name()))
+      key.facts.tag_slot = static_cast<std::uint16_t>(slot_of_name(reader_.name()));
+    return key;
+  }
 
   /// A shape is in a name's two ends.
   static std::string abridged(const std::string& name) {
