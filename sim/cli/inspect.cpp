@@ -6,6 +6,7 @@
 #include "core/file.hpp"
 #include "core/text.hpp"
 #include "inspection/census_folder.hpp"
+#include "inspection/census_gate.hpp"
 #include "inspection/census_report.hpp"
 #include "inspection/census_sheets.hpp"
 
@@ -32,14 +33,29 @@ int inspect_snapshot(const Arguments& arguments) {
   CensusOptions options = census_options(arguments);
   if (const auto at = arguments.value("at")) options.at = parse_instant(*at);
   if (const auto allocator = arguments.value("allocator")) options.quantum = parse_quantum(*allocator);
+  const CensusGate gate{arguments.all("require")};
+  const std::optional<Verdict::Format> format = arguments.verdict_format();
+  const bool with_names = arguments.has("names");
+  if (with_names && (format || arguments.has("csv")) && !arguments.has("out")) {
+    refuse("--names: the names go in the report for people, or in a folder; add --out DIR");
+  }
   std::optional<CensusFolder> folder;
   if (const auto out = arguments.value("out")) folder.emplace(*out, arguments.has("overwrite"));
 
   const Census census = read_snapshot(arguments.operands.front(), options);
+  const Verdict verdict = gate.judge(census);
   print_notes(census.notes());
-  if (folder) folder->write(census, arguments.has("names"), {});
-  print_out(arguments.has("csv") ? families_csv(census) : census_report(census, arguments.has("names")));
-  return 0;
+  if (folder) folder->write(census, with_names, verdict);
+  const std::string judgement = arguments.has("require") ? verdict.text(Verdict::Format::Text) + "\n" : "";
+  if (format) {
+    print_out(verdict.text(*format));
+  } else if (arguments.has("csv")) {
+    std::fputs(judgement.c_str(), stderr);
+    print_out(families_csv(census));
+  } else {
+    print_out(judgement + census_report(census, with_names));
+  }
+  return exit_status(verdict.outcome());
 }
 
 }  // namespace
@@ -53,11 +69,14 @@ Command inspect_command() {
        {"at", "UNIX_SECONDS", "the instant to count at, in place of the file's own; it takes a fraction"},
        {"allocator", "NAME", "jemalloc, or jemalloc-16 as in Debian's build (default: what used-mem tells)"},
        {"names", nullptr, "list each family's largest keys, by their whole names"},
-       kOutOption,
+       {"require", "'[FAMILY.]COLUMN<=VALUE'", "exit with 3 if this is breached, and 4 if the file cannot tell", true},
+           kVerdictOption,
+           kOutOption,
        {"overwrite", nullptr, "replace earlier results in that folder"},
        {"csv", nullptr, "print families.csv"}},
       "  ttlsim inspect scenarios/shop.rdb.zst\n"
-      "  ttlsim inspect scenarios/shop.rdb.zst --family 'pages=page:*' --csv\n",
+      "  ttlsim inspect scenarios/shop.rdb.zst --family 'pages=page:*' --csv\n"
+          "  ttlsim inspect scenarios/shop.rdb.zst --require 'stale_bytes_share<=50%'\n",
       inspect_snapshot};
 }
 

@@ -31,7 +31,8 @@ constexpr auto kCensusSheets = std::to_array<CensusSheet>({{"families.csv", fami
                                                            {"deadlines.csv", deadlines_csv},
                                                            {"mass-expiries.csv", mass_expiries_csv},
                                                            {"largest-keys.csv", largest_keys_csv, true}});
-constexpr auto kPlotted = std::to_array<std::string_view>({"report.html", "families.png", "deadlines.png"});
+/// The last three are ttlsim-plot's.
+constexpr auto kOptionalFiles = std::to_array<std::string_view>({kVerdictFile, "report.html", "families.png", "deadlines.png"});
 
 nlohmann::ordered_json manifest_of(const Census& census) {
   nlohmann::ordered_json manifest{{"program", "ttlsim"},
@@ -63,7 +64,7 @@ CensusFolder::CensusFolder(fs::path path, bool overwrite) : path_{std::move(path
   for (const fs::directory_entry& entry : fs::directory_iterator{path_}) {
     const std::string file = entry.path().filename().string();
     const bool ours = file == kCensusManifest || find_named(kCensusSheets, file) != nullptr ||
-                      std::ranges::count(kPlotted, file) > 0;
+                      std::ranges::count(kOptionalFiles, file) > 0;
     if (!has_manifest || !ours || !fs::is_regular_file(entry.symlink_status())) {
       refuse("--out {}: it holds {}, which inspect did not write; name a new or empty folder", name,
              quote(file));
@@ -76,18 +77,18 @@ CensusFolder::CensusFolder(fs::path path, bool overwrite) : path_{std::move(path
 }
 
 void CensusFolder::write(const Census& census, bool with_names,
-                         const std::vector<std::string>& verdict) const {
+                         const Verdict& verdict) const {
   nlohmann::ordered_json manifest = manifest_of(census);
-  manifest["requirements"] = verdict;
   std::vector<std::pair<std::string_view, std::string>> files;
   for (const CensusSheet& sheet : kCensusSheets) {
     if (sheet.has_names && !with_names) continue;
     // By these sizes, a reader knows a file that was cut or never finished.
     manifest["file_bytes"][sheet.name] = files.emplace_back(sheet.name, sheet.text(census)).second.size();
   }
+  if (!verdict.findings.empty()) files.emplace_back(kVerdictFile, verdict.text(Verdict::Format::Json));
   files.emplace(files.begin(), kCensusManifest, manifest.dump(2) + "\n");
 
-  for (const std::string_view name : kPlotted) fs::remove(path_ / name);
+  for (const std::string_view name : kOptionalFiles) fs::remove(path_ / name);
   for (const CensusSheet& sheet : kCensusSheets) fs::remove(path_ / sheet.name);
   for (const auto& [name, text] : files) {
     File file{path_ / name, "wbe"};

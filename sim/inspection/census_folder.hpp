@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 
+#include "report/verdict.hpp"
 #include "snapshot/census.hpp"
 
 namespace ttlsim {
@@ -13,8 +14,7 @@ class CensusFolder {
   /// Refuses at once a folder that cannot be written, or that holds anything which must not be replaced.
   CensusFolder(std::filesystem::path path, bool overwrite);
 
-  /// `verdict` is the lines that judge the requirements, if there are any.
-  void write(const Census& census, bool with_names, const std::vector<std::string>& verdict) const;
+  void write(const Census& census, bool with_names, const Verdict& verdict) const;
 
  private:
   std::filesystem::path path_;

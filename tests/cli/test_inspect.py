@@ -8,7 +8,7 @@ import subprocess
 
 import rdb
 from rdb import NOW, NOW_MS, key, length, millis, snapshot, string
-from support import ROOT, Case, rows
+from support import BINARY, ROOT, Case, rows
 
 
 class Inspecting(Case):
@@ -36,15 +36,17 @@ class Formats(Inspecting):
         self.assertRegex(self.inspect(rdb.every_kind()).stderr, "warning: .*modules.*: 4")
 
     def test_valkey_numbers_its_own_way(self):
-        fields = b"".join(string(name, "v") + millis(due) for name, due in
-                          [("a", -1), ("b", NOW_MS - 1), ("c", NOW_MS + 100), ("d", NOW_MS + 100), ("e", NOW_MS + 1000)])
+        deadlines = [-1, NOW_MS - 1, NOW_MS + 100, NOW_MS + 100, NOW_MS + 1000]
+        fields = b"".join(string(name, "v") + millis(due) for name, due in zip("abcde", deadlines))
         records = [b"\xf3" + string("job") + length(1, 0, 99), key("h", length(5) + fields, 22)]
         row = self.families(snapshot(records, b"VALKEY080", "9.1.0"))["*"]
-        self.assertEqual(self.cells(row, "ttl_fields", "stale_fields_low", "stale_fields", "stale_fields_high"), [4, 1, 2, 3])
+        self.assertEqual(self.cells(row, "ttl_fields", "stale_fields_low", "stale_fields", "stale_fields_high"),
+                         [4, 1, 2, 3])
         self.refused(["inspect", self.write(snapshot([key("h", rdb.VALUES[24][1], 24)], b"VALKEY080"))], "byte 24")
 
     def test_a_file_without_a_time_cannot_tell_until_it_is_given_one(self):
-        old = snapshot([b"\xfd" + struct.pack("<i", NOW) + key("a"), b"\x00\xc0\x07" + string("b")], b"REDIS0002", ctime=None)
+        old = snapshot([b"\xfd" + struct.pack("<i", NOW) + key("a"), b"\x00\xc0\x07" + string("b")],
+                       b"REDIS0002", ctime=None)
         self.assertEqual(self.cells(self.families(old)["*"], "keys", "ttl_keys", "stale_keys"), [2, 1, None])
         self.assertIn("cannot tell", self.prose(old))
         bare = snapshot([key("a", due=0)], ctime=None)
@@ -72,7 +74,8 @@ class Formats(Inspecting):
                 (whole[:at] + b"\x63" + whole[at + 1:], f"offset {at}:"), (whole + whole, f"offset {len(whole)}"),
                 (whole.replace(b"xx", b"xy", 1), f"checksum at byte offset {len(whole) - 8}"),
                 (snapshot([key("h", string(b"\x09\0\0\0\1\0\xf9\1\xff"), 16)]), "malformed"),
-                (b"REDIS0016", "version 16"), (b"", "empty"), (b"*2\r\n$6\r\nSELECT", ".base.rdb"), (b"# Server", "--rdb")]:
+                (b"REDIS0016", "version 16"), (b"", "empty"), (b"*2\r\n$6\r\nSELECT", ".base.rdb"),
+                (b"# Server", "--rdb")]:
             self.refused(["inspect", self.write(content, "dump.rdb")], "dump.rdb", fragment)
 
     def test_a_huge_length_is_damage_and_no_lack_of_memory(self):
@@ -104,7 +107,8 @@ class Figures(Inspecting):
                             *(key(f"daily:x{n:04}", due=50_000_000) for n in range(1500)),
                             *(key(f"sale:{n}", due=600_000 + 10 * n) for n in range(2000))])
         self.inspect(content, "--out", "out", "--family", "daily=daily:*")
-        found = {row["family"]: self.cells(row, "from_s", "to_s", "keys") for row in self.sheet("out/mass-expiries.csv")}
+        found = {row["family"]: self.cells(row, "from_s", "to_s", "keys")
+                 for row in self.sheet("out/mass-expiries.csv")}
         self.assertEqual(found.keys(), {"daily", "sale:*"})
         for got, wanted in zip(found["daily"] + found["sale:*"], [50_000, 50_000, 1500, 600, 620, 2000]):
             self.near(got, wanted, 0.02)
@@ -121,7 +125,8 @@ class Figures(Inspecting):
         own = [key(name) for name in names if slots[name] < 5461]
         held = len({slot for slot in slots.values() if slot < 5461})
         for content in snapshot([b"\xf4" + length(0, 1, 0), *own]), snapshot(own, b"REDIS0010", "7.0.15"):
-            self.assertIn(f"cluster node, with keys in {held:,} slots", self.prose(content, "--out", "out", "--overwrite"))
+            self.assertIn(f"cluster node, with keys in {held:,} slots",
+                          self.prose(content, "--out", "out", "--overwrite"))
             self.near(json.loads((self.folder / "out/snapshot.json").read_text())["cluster_slots"], 5461, 0.03)
         self.assertNotIn("cluster", self.prose(snapshot(map(key, names), b"REDIS0010", "7.0.15")))
 
@@ -130,14 +135,45 @@ class Figures(Inspecting):
                          r"^[\d.]+ MiB is stale, in [^\n]+ of it is\sin\spage:/goods/\*")
 
 
+class Gate(Inspecting):
+    # 90 to 100 of the 140 keys are stale.
+    RECORDS = [*(key(f"a.{due + 9000}", due=due) for due in range(-9000, 5000, 100)), key("config")]
+
+    def status(self, content, *requirements):
+        words = [f"--require={requirement}" for requirement in requirements]
+        return subprocess.run([BINARY, "inspect", "-", *words], input=content, capture_output=True).returncode
+
+    def test_a_limit_between_the_bounds_cannot_be_told(self):
+        for requirements, status in [
+                (["stale_keys<=100"], 0), (["stale_keys<100"], 4), (["stale_keys<=90"], 4), (["stale_keys<=89"], 3),
+                (["stale_bytes<=1mb", "stale_keys_share>=60%"], 0), (["stale_keys<=95", "late_max_s<=5s"], 3),
+                (["a.*.no_ttl_keys<=0", "*.late_p99_s<=1ms"], 0), (["no_ttl_keys<=0"], 3), (["b.*.keys<=5"], 4),
+                (["stale_byte<=1"], 2), (["stale_bytes<=5s"], 2)]:
+            self.assertEqual(self.status(snapshot(self.RECORDS), *requirements), status, requirements)
+
+    def test_what_the_file_hides_never_passes(self):
+        self.assertEqual(self.status(snapshot(self.RECORDS, ctime=None), "stale_keys<=1000"), 4)
+        for due, wanted in (None, [0, 4, 3]), (-1, [4, 4, 3]):
+            content = snapshot([*self.RECORDS, key("filter", rdb.VALUES[7][1], 7, due)])
+            self.assertEqual([self.status(content, text) for text in ("stale_bytes<=1mb", "bytes<=1mb", "bytes<=1kb")],
+                             wanted)
+
+    def test_the_verdict_comes_first_and_is_stored(self):
+        done = self.inspect(snapshot(self.RECORDS), "--require", "stale_keys<=5", "--out", "out", status=3)
+        self.assertRegex(done.stdout, r"^Fail.*\n.*stale_keys<=5 +90 to 100\n")
+        stored = (self.folder / "out/verdict.json").read_text()
+        self.assertEqual(self.inspect(snapshot(self.RECORDS), "--require", "stale_keys<=5", "--verdict", "json",
+                                      status=3).stdout, stored)
+
+
 class Output(Inspecting):
     def everything(self, content, *words):
         done = self.inspect(content, "--out", "out", "--overwrite", *words)
         return done.stdout + done.stderr + "".join(path.read_text() for path in (self.folder / "out").iterdir())
 
     def test_values_never_show_and_names_only_on_request(self):
-        content = snapshot([rdb.aux("lua", "SECRET"), *(key(f"user:{name}@example.com", string("SECRET"), due=-1)
-                                                         for name in ["ann", "bob", "cy", "di", "ed", "flo"])])
+        names = [f"user:{name}@example.com" for name in ["ann", "bob", "cy", "di", "ed", "flo"]]
+        content = snapshot([rdb.aux("lua", "SECRET"), *(key(name, string("SECRET"), due=-1) for name in names)])
         self.assertRegex(self.everything(content, "--names"), r"(?s)^(?!.*SECRET).*user:ann@example\.com")
         self.assertNotRegex(self.everything(content), "SECRET|example")
 

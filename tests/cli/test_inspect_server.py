@@ -32,7 +32,8 @@ FAMILIES = {
 
 class RealServer(Case):
     def test_stale_bytes_are_what_deleting_the_keys_frees(self):
-        with Server("--enable-debug-command", "yes", "--latency-tracking", "no", "--slowlog-log-slower-than", -1) as server:
+        no_statistics = "--latency-tracking", "no", "--slowlog-log-slower-than", -1
+        with Server("--enable-debug-command", "yes", *no_statistics) as server:
             server("DEBUG", "SET-ACTIVE-EXPIRE", 0)
             stale = {}
             for family, (count, make) in FAMILIES.items():
