@@ -12,9 +12,10 @@ Draw the results that ttlsim wrote to DIR. The pictures (PNG) and one self-conta
 report.html, go into the same folder, and the page's path is printed."""
 
 EPILOG = """\
-example:
+examples:
   ttlsim run scenario.json --out results/first
   ttlsim-plot results/first
+  ttlsim-plot results/first --metric residency_p99_s --limit 30s
 
 Exit status: 0 done, 2 wrong input or call, 1 anything else."""
 
@@ -23,11 +24,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="ttlsim-plot", description=DESCRIPTION, epilog=EPILOG,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", metavar="DIR", type=Path, help="the folder given to ttlsim as --out")
-    folder = parser.parse_args(arguments).folder
+    parser.add_argument("--metric", metavar="[GROUP.]COLUMN",
+                        help="the column of summary.csv, or of a group, to compare the runs by "
+                             "(default: stale_bytes_mean)")
+    parser.add_argument("--limit", metavar="VALUE",
+                        help="draw a limit on that metric, like 30s, 2gb, 5%% or '>=95%%', and say what meets it")
+    options = parser.parse_args(arguments)
+    folder = options.folder
     try:
         # Imported late, so that --help is quick and a missing library gets a message.
         from .publish import publish
-        report, notes = publish(folder)
+        report, notes = publish(folder, options.metric, options.limit)
         for note in notes:
             _say(f"note: {note}")
         print(report, flush=True)

@@ -10,6 +10,9 @@ import pandas as pd
 from .sheet import Sheet
 from .study import MEASURED, Run, Study
 from .subset import Subset
+from .units import SECONDS, read_amount
+
+_LATER_COLUMNS = ("table_bytes", "wait_max_ms", "scan_cpu_us")  # Release 1.0.0 did not write these.
 
 
 @dataclass(frozen=True)
@@ -19,12 +22,31 @@ class Curves:
 
 
 def read_curves(study: Study, subset: Subset) -> Curves:
-    levels = ["stale_bytes"]
+    levels = ["stale_bytes", "used_bytes", "expiry_cpu_us"]
     if MEASURED in subset.policies:
-        levels += ["stale_keys", "keys", "used_bytes"]
+        levels += ["stale_keys", "keys"]
     with_stays = [run for run in subset.runs if not math.isnan(run.longest_stay)]
-    return Curves(_read(study, "timeseries.csv", ["time_s", *levels], subset.runs, subset.runs),
-                  _read(study, "residency.csv", ["residency_s", "survival"], subset.runs, with_stays))
+    curves = Curves(_read(study, "timeseries.csv", ["time_s", *levels], subset.runs, subset.runs),
+                    _read(study, "residency.csv", ["residency_s", "survival", "at_risk", "removed", "censored"],
+                          subset.runs, with_stays))
+    _note_cut(study, "timeseries.csv", [run for run, table in curves.series.items()
+                                        if table["time_s"].iloc[-1] < 0.999 * _end_of(study, run)])
+    # In a whole curve, the last step leaves no key at risk.
+    _note_cut(study, "residency.csv", [run for run, table in curves.survival.items()
+                                       if (last := table.iloc[-1]).removed + last.censored < 0.99 * last.at_risk])
+    return curves
+
+
+def _end_of(study: Study, run: Run) -> float:
+    """When the run ended, at the earliest."""
+    warm_up = read_amount(study.hints.scenario.get("warmup"), SECONDS)
+    return run.window + (warm_up if warm_up and "warmup" not in study.path_names else 0)
+
+
+def _note_cut(study: Study, name: str, runs: list[Run]) -> None:
+    if runs:
+        study.notes.append(f"{name} ends early for {'; '.join(study.name_of(run.point) for run in runs)}, "
+                           "so it is cut short, and so are its curves.")
 
 
 def _read(study: Study, name: str, columns: list[str], runs: list[Run],
@@ -34,6 +56,7 @@ def _read(study: Study, name: str, columns: list[str], runs: list[Run],
         study.notes.append(f"There is no {name}, so its curves are not drawn.")
         return {}
     sheet = Sheet(study.folder / name, study.notes)
+    columns = columns + [column for column in _LATER_COLUMNS if column in sheet.header]
     replicate_at, *positions = sheet.positions(["replicate", *columns])
     wanted = {run.point: (run.replicate, array("d")) for run in runs}
     for point, row in sheet.rows(study.path_names):

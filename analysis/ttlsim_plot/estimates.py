@@ -35,7 +35,9 @@ def average(keys: Sequence[Key], runs: pd.DataFrame) -> dict[Key, Figures]:
     runs = runs.copy()
     bounded = pd.DataFrame(False, index=runs.index, columns=runs.columns)
     bounded["residency_max_s"] = runs["residency_max_censored"] > 0
-    for column in PERCENTILES:
+    if "residency_mean_s" in runs:
+        bounded["residency_mean_s"] = bounded["residency_max_s"]
+    for column in runs.columns.intersection([*PERCENTILES, "residency_p999_s"]):
         # Leaving out the runs that never reached a percentile would keep only the quick ones.
         # Their longest stay is a lower bound, which makes the mean one too.
         bounded[column] = runs[column].isna()

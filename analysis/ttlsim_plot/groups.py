@@ -4,7 +4,7 @@ import pandas as pd
 
 from .estimates import RESIDENCY_COLUMNS, Figures, average
 from .sheet import Point, Sheet, text_of
-from .study import Study
+from .study import MEASURED, Study
 from .subset import Subset
 
 _COLUMNS = ("keys_mean", "used_bytes_mean", "stale_keys_mean", "stale_bytes_mean", "stale_bytes_share",
@@ -25,4 +25,9 @@ def read_groups(study: Study, subset: Subset) -> Groups:
         if point in wanted:
             keys.append((point, text_of(row[group_at])))
             records.append([sheet.figure(row, at) for at in positions])
+    workload = study.hints.scenario.get("workload")
+    found = set(keys)
+    if short := [point for point in wanted if point.policy != MEASURED and isinstance(workload, dict)
+                 and any((point, group) not in found for group in workload)]:
+        study.notes.append(f"groups.csv lacks groups of {study.name_of(min(short))}, so it is cut short.")
     return average(keys, pd.DataFrame(records, columns=_COLUMNS, dtype=float))

@@ -1,13 +1,15 @@
-"""What study.json and scenario.json add to the CSV files. Both are optional."""
+"""What study.json, scenario.json and verdict.json add to the CSV files. All are optional."""
 
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from .errors import BadInput
 
 FORMAT_VERSION = 1
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -16,24 +18,53 @@ class Hints:
     unit_names: dict[str, str]
     planned_runs: int
     description: str
+    program_version: str
+    answer: list[str]  # The paragraphs that ttlsim opened with.
+    marks: dict[str, int]  # Rows of summary.csv: tune's "chosen" and "today".
+    findings: list[dict[str, Any]]  # How each requirement fared.
+    scenario: dict[str, Any]
+
+    def settings_of(self, policy: str) -> dict[str, Any]:
+        listed = items_of(self.scenario.get("policies"), dict)
+        return next((settings for settings in listed if settings.get("label") == policy), {})
 
 
 def read_hints(folder: Path, notes: list[str]) -> Hints:
-    manifest = _read_object(folder / "study.json", notes)
+    manifest = read_manifest(folder / "study.json", notes)
+    notes += items_of(manifest.get("notes"), str)
+    scenario = read_object(folder / "scenario.json", notes)
+    runs, marks, description = manifest.get("runs"), manifest.get("marks"), scenario.get("description")
+    return Hints(is_tune=manifest.get("kind") == "tune",
+                 unit_names={str(axis.get("path")): str(axis.get("unit"))
+                             for axis in items_of(manifest.get("varied"), dict)},
+                 planned_runs=runs if isinstance(runs, int) else 0,
+                 description=description if isinstance(description, str) else "",
+                 program_version=str(manifest.get("program_version", "")),
+                 answer=items_of(manifest.get("answer"), str),
+                 marks={name: row for name, row in marks.items() if isinstance(row, int)}
+                 if isinstance(marks, dict) else {},
+                 findings=read_findings(folder, notes), scenario=scenario)
+
+
+def read_findings(folder: Path, notes: list[str]) -> list[dict[str, Any]]:
+    return items_of(read_object(folder / "verdict.json", notes).get("findings"), dict)
+
+
+def items_of(value: object, kind: type[Item]) -> list[Item]:
+    """The items of that kind, if it is a list."""
+    return [item for item in value if isinstance(item, kind)] if isinstance(value, list) else []
+
+
+def read_manifest(path: Path, notes: list[str]) -> dict[str, Any]:
+    manifest = read_object(path, notes)
     version = manifest.get("format_version", FORMAT_VERSION)
     if not isinstance(version, (int, float)) or version > FORMAT_VERSION:
-        raise BadInput(f"{folder / 'study.json'}: format_version is {version!r}, and this ttlsim-plot reads "
+        raise BadInput(f"{path}: format_version is {version!r}, and this ttlsim-plot reads "
                        f"{FORMAT_VERSION}; use the ttlsim-plot that came with the ttlsim that wrote it")
-    varied, runs = manifest.get("varied"), manifest.get("runs")
-    axes = [axis for axis in varied if isinstance(axis, dict)] if isinstance(varied, list) else []
-    description = _read_object(folder / "scenario.json", notes).get("description")
-    return Hints(is_tune=manifest.get("kind") == "tune",
-                 unit_names={str(axis.get("path")): str(axis.get("unit")) for axis in axes},
-                 planned_runs=runs if isinstance(runs, int) else 0,
-                 description=description if isinstance(description, str) else "")
+    return manifest
 
 
-def _read_object(path: Path, notes: list[str]) -> dict[str, Any]:
+def read_object(path: Path, notes: list[str]) -> dict[str, Any]:
     try:
         content = json.loads(path.read_bytes())
     except FileNotFoundError:

@@ -3,10 +3,12 @@
 from contextlib import suppress
 from pathlib import Path
 
+from . import pictures, snapshot
 from .curves import read_curves
-from .errors import Failure
+from .errors import BadInput, Failure
+from .focus import choose_focus
 from .groups import read_groups
-from .pictures import FILE_NAMES, draw_all
+from .pictures.rendering import Picture
 from .report import report_page
 from .study import read_study
 from .subset import choose_subset
@@ -14,18 +16,29 @@ from .subset import choose_subset
 REPORT = "report.html"
 
 
-def publish(folder: Path) -> tuple[Path, list[str]]:
+def publish(folder: Path, metric: str | None, limit: str | None) -> tuple[Path, list[str]]:
     """Returns the report's path and the notes for the user. Bad input leaves the folder untouched."""
+    if (folder / snapshot.MANIFEST).exists():
+        if metric or limit:
+            raise BadInput(f"{folder}: --metric and --limit are for runs and sweeps, and this is a snapshot; "
+                           "`ttlsim inspect --require` holds one against a limit")
+        census = snapshot.read_census(folder)
+        drawn = snapshot.draw_all(census)
+        return _write(folder, snapshot.FILE_NAMES, drawn, snapshot.report_page(census, drawn)), census.notes
     study = read_study(folder)
-    subset = choose_subset(study)
+    subset = choose_subset(study, choose_focus(study, metric, limit))
     curves = read_curves(study, subset)
     groups = read_groups(study, subset)
-    pictures = draw_all(study, subset, curves)
-    files = {picture.file_name: picture.png for picture in pictures}
-    files[REPORT] = report_page(study, groups, pictures).encode("utf-8", errors="replace")
-    for name in (*FILE_NAMES, REPORT):
+    drawn = pictures.draw_all(study, subset, curves)
+    return _write(folder, pictures.FILE_NAMES, drawn, report_page(study, subset, groups, drawn)), study.notes
+
+
+def _write(folder: Path, picture_names: tuple[str, ...], drawn: list[Picture], report: str) -> Path:
+    files = {picture.file_name: picture.png for picture in drawn}
+    files[REPORT] = report.encode("utf-8", errors="replace")
+    for name in (*picture_names, REPORT):
         _replace(folder / name, files.get(name))
-    return folder / REPORT, study.notes
+    return folder / REPORT
 
 
 def _replace(path: Path, content: bytes | None) -> None:

@@ -1,40 +1,16 @@
-"""report.html: one page that needs no other file."""
+"""A study's report.html: the answer first, then the figures, and last what they rest on."""
 
-from base64 import b64encode
-from html import escape
-
+from .answer import answer, lead_point
+from .assumptions import assumptions
 from .groups import Groups
-from .pictures import Picture
+from .page import bullets, figure, heading, page, paragraph
+from .pictures.rendering import Picture
 from .study import Study
-from .tables import groups_table, summary_table
+from .subset import Subset
+from .tables import findings_table, groups_table, own_groups_table, summary_table
 
 _MOST_NAMED = 8
 _LONG_TABLE = 24  # More rows than this would bury the pictures, so those come first.
-
-_STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff; max-width: 76rem;
-       margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word; }
-h1 { font-size: 1.6rem; margin-bottom: .2rem; }
-h2 { font-size: 1.2rem; margin: 2.2rem 0 .6rem; }
-p, figcaption { max-width: 60rem; }
-.subtitle { font-size: 1.1rem; margin-top: 0; }
-.key, figcaption, small { color: #555; }
-.key { font-size: .88rem; }
-.warning, .note { padding: .5rem .8rem; border-left: 4px solid #0072b2; background: #eef5fa; }
-.warning { border-color: #d55e00; background: #fdf2e9; }
-.climbing { color: #a34700; }
-.scroll { overflow-x: auto; }
-table { border-collapse: collapse; font-size: .88rem; font-variant-numeric: tabular-nums; width: 100%; }
-th, td { padding: .3rem .5rem; text-align: right; }
-th { vertical-align: bottom; }
-td { white-space: nowrap; vertical-align: top; border-top: 1px solid #ddd; }
-.label { text-align: left; }
-td.label { white-space: pre-wrap; min-width: 5.5rem; max-width: 18rem; }
-.family { text-align: center; background: #eee; border-left: 6px solid #fff; }
-small { display: block; }
-figure { margin: 2.2rem 0; break-inside: avoid; }
-img { width: 100%; max-width: 60rem; }
-"""
 
 _TABLE_KEY = ("Figures are means over the time after the warm-up, unless named otherwise. A stale key is "
               "past its deadline and still in memory; its residency is the time from deadline to removal. "
@@ -42,47 +18,45 @@ _TABLE_KEY = ("Figures are means over the time after the warm-up, unless named o
               "“>” marks a lower bound: keys were still there when a run ended. “–” is unknown.")
 
 
-def report_page(study: Study, groups: Groups, pictures: list[Picture]) -> str:
-    title = escape(f"ttlsim report: {study.folder.resolve().name}")
-    body = [f"<h1>{title}</h1>"]
-    if study.hints.description:
-        body.append(_paragraph(study.hints.description, "subtitle"))
-    body.append(_paragraph(_contents(study), "key"))
+def report_page(study: Study, subset: Subset, groups: Groups, pictures: list[Picture]) -> str:
+    body = [paragraph(study.hints.description, "subtitle")] if study.hints.description else []
+    if study.runs:
+        body += _opening(study, subset, groups)
     if warning := _climbing_warning(study):
-        body.append(_paragraph(warning, "warning"))
-    body += [_paragraph(note, "note") for note in study.notes]
+        body.append(paragraph(warning, "warning"))
+    body += [paragraph(note, "note") for note in study.notes]
     summary = []
     if study.runs:
         replicates = " Replicates are averaged, and ± is their 95% interval." if study.has_replicates else ""
-        summary = ["<h2>Summary</h2>", summary_table(study), _paragraph(_TABLE_KEY + replicates, "key")]
-    figures = [_figure(picture) for picture in pictures]
+        summary = [heading("Summary"), paragraph(_contents(study), "key"), summary_table(study),
+                   paragraph(_TABLE_KEY + replicates, "key")]
+    figures = [figure(picture) for picture in pictures]
     body += summary + figures if len(study.runs) <= _LONG_TABLE else figures + summary
-    if groups:
-        body += ["<h2>By group of keys</h2>", groups_table(study, groups)]
-        if len({point for point, _ in groups}) < len(study.runs):
-            body.append(_paragraph("This is a selection; groups.csv has every run.", "key"))
-    return "\n".join(['<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
-                      '<meta name="viewport" content="width=device-width, initial-scale=1">',
-                      f"<title>{title}</title>\n<style>{_STYLE}</style>\n</head>\n<body>",
-                      *body, "</body>\n</html>\n"])
+    if len({point for point, _ in groups}) > 1 and len({group for _, group in groups}) > 1:
+        body += [heading("By group of keys"), groups_table(study, groups)]
+        if subset.statement:
+            body.append(paragraph("These are the runs that are drawn; groups.csv has every run.", "key"))
+    body += [heading("Assumptions"), bullets(assumptions(study))]
+    return page(f"ttlsim report: {study.folder.resolve().name}", body)
 
 
-def _paragraph(text: str, kind: str) -> str:
-    return f'<p class="{kind}">{escape(text)}</p>'
-
-
-def _figure(picture: Picture) -> str:
-    source = "data:image/png;base64," + b64encode(picture.png).decode("ascii")
-    return (f'<figure><img alt="{escape(picture.title)}" src="{source}">\n'
-            f"<figcaption>{escape(picture.caption)} ({picture.file_name})</figcaption></figure>")
+def _opening(study: Study, subset: Subset, groups: Groups) -> list[str]:
+    lead = lead_point(study, subset)
+    own = dict(sorted(((group, figures) for (point, group), figures in groups.items() if point == lead),
+                      key=lambda item: -item[1]["stale_bytes_mean"].mean))
+    parts = [paragraph(text, "answer") for text in answer(study, subset, own)]
+    if study.hints.findings:
+        parts.append(findings_table(study.hints.findings))
+    if own:
+        parts += [heading(f"Each group, under {study.name_of(lead)}"), own_groups_table(own)]
+    return parts
 
 
 def _contents(study: Study) -> str:
     runs, policies = study.run_count, len(study.policies)
     text = f"{runs:,} {'run' if runs == 1 else 'runs'} of {policies:,} polic{'y' if policies == 1 else 'ies'}"
-    if study.hints.is_tune and study.runs:
-        best = study.name_of(next(iter(study.runs)))
-        return f"{text}: the trade-off that ttlsim tune found. The best that it found is {best}."
+    if study.hints.is_tune:
+        return f"{text}: the trade-off that ttlsim tune found."
     return f"{text}, varying {', '.join(study.path_names)}." if study.paths else f"{text}."
 
 

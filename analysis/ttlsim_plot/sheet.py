@@ -18,6 +18,8 @@ from .errors import BadInput
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
 _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@\t\r])")
 _LARGEST = 1e30
+# A real server's memory can shrink below its start, an interval can reach below 0, and a deadline can be past.
+_SIGNED = re.compile(r"used_bytes.*|.*_ci_low|from_s|to_s|ttl_s")
 
 
 class Point(NamedTuple):
@@ -64,18 +66,22 @@ class Sheet:
     def positions(self, columns: Sequence[str]) -> list[int]:
         return [self.position(column) for column in columns]
 
-    def rows(self, paths: Sequence[str]) -> Iterator[tuple[Point, list[str]]]:
-        """Every row, with the point that it belongs to."""
-        lead = self.positions(["policy", *paths])
-        # The repeat makes itemgetter return a tuple even when nothing is varied.
-        lead_of = itemgetter(*lead, lead[0])
-        points: dict[tuple[str, ...], Point] = {}
+    def plain_rows(self) -> Iterator[list[str]]:
         width = len(self.header)
         for row in self._rows:
             if len(row) != width:
                 cause = "it may be truncated" if len(row) < width else "a cell with a comma needs quotes"
                 self.refuse(f"the row ending {','.join(row)[-30:]!r} has {len(row)} cells and should have "
                             f"the header's {width}; {cause}")
+            yield row
+
+    def rows(self, paths: Sequence[str]) -> Iterator[tuple[Point, list[str]]]:
+        """Every row, with the point that it belongs to."""
+        lead = self.positions(["policy", *paths])
+        # The repeat makes itemgetter return a tuple even when nothing is varied.
+        lead_of = itemgetter(*lead, lead[0])
+        points: dict[tuple[str, ...], Point] = {}
+        for row in self.plain_rows():
             cells = lead_of(row)
             point = points.get(cells)
             if point is None:
@@ -96,8 +102,7 @@ class Sheet:
         if 0 <= number < _LARGEST:
             return number
         column = self.header[position]
-        # A real server's memory can shrink below its start, and an interval can reach below 0.
-        if -_LARGEST < number < 0 and (column.startswith("used_bytes") or column.endswith("_ci_low")):
+        if -_LARGEST < number < 0 and _SIGNED.fullmatch(column):
             return number
         self.refuse(f"{column} is {cell[:40]!r}; it should be a number from 0 up, like 1234.5, "
                     "or empty if unknown")

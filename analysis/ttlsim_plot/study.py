@@ -1,7 +1,7 @@
 """What a result folder holds, from summary.csv and aggregate.csv."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -17,6 +17,7 @@ MEASURED = "measured"
 _COLUMNS = ("keys_mean", "used_bytes_mean", "stale_keys_mean", "stale_bytes_mean", "stale_bytes_peak",
             "stale_bytes_share", "hit_ratio", "expiry_cpu_share", "scan_cpu_share", "pause_max_ms",
             "stale_keys_climbing", "window_s", *RESIDENCY_COLUMNS)
+_LATER_COLUMNS = ("used_bytes_peak", "scale", "wait_p99_ms", "wait_max_ms")  # Unknown where a folder lacks them.
 _WITH_INTERVALS = ("stale_bytes_mean", "residency_p99_s", "expiry_cpu_share", "scan_cpu_share")
 
 
@@ -37,6 +38,8 @@ class Study:
     runs: dict[Point, list[Run]]
     figures: dict[Point, Figures]  # summary.csv's columns, and cpu_share for all the CPU that expiry takes.
     notes: list[str]
+    # For each policy, the varied paths that change none of its figures, as hz changes none of ideal's.
+    ignored: dict[str, set[int]] = field(default_factory=dict)
 
     @property
     def policies(self) -> list[str]:
@@ -59,11 +62,24 @@ class Study:
         return sorted((point for point in self.runs if point.policy == policy),
                       key=lambda point: [path.rank[value] for path, value in zip(self.paths, point.values)])
 
-    def describe(self, values: tuple[str, ...]) -> str:
-        return ", ".join(path.describe(value) for path, value in zip(self.paths, values))
+    def is_repeat(self, point: Point) -> bool:
+        """Whether it differs from an earlier point only in paths that its policy ignores."""
+        first = tuple(path.values[0] if i in self.ignored.get(point.policy, ()) else value
+                      for i, (path, value) in enumerate(zip(self.paths, point.values)))
+        return first != point.values and Point(point.policy, first) in self.runs
+
+    def marked(self, name: str) -> Point | None:
+        """Tune's "chosen" point, or that of "today". Release 1.0.0 put the chosen one first, and had no marks."""
+        row = self.hints.marks.get(name, 0 if name == "chosen" else -1)
+        return list(self.runs)[row] if self.hints.is_tune and 0 <= row < len(self.runs) else None
+
+    def settings_at(self, point: Point) -> list[str]:
+        return [path.describe(value) for i, (path, value) in enumerate(zip(self.paths, point.values))
+                if i not in self.ignored.get(point.policy, ())]
 
     def name_of(self, point: Point) -> str:
-        return f"{point.policy} ({self.describe(point.values)})" if point.values else point.policy
+        settings = ", ".join(self.settings_at(point))
+        return f"{point.policy} ({settings})" if settings else point.policy
 
 
 def read_study(folder: Path) -> Study:
@@ -78,12 +94,14 @@ def read_study(folder: Path) -> Study:
     study = Study(folder, hints, paths, {}, average([run.point for run in runs], table), notes)
     for run in runs:
         study.runs.setdefault(run.point, []).append(run)
+    if not hints.is_tune:
+        study.ignored = _ignored_paths(study)
     _add_intervals(study)
     if not runs:
         notes.append("summary.csv has no rows, so there is nothing to draw.")
     if len(runs) < hints.planned_runs and not hints.is_tune:
         notes.append(f"summary.csv holds {len(runs):,} of the study's {hints.planned_runs:,} runs. "
-                     "If this is a shard, ttlsim merge joins it with the others.")
+                     "If this is a shard, ttlsim merge joins it with the others; if not, the file is cut short.")
     return study
 
 
@@ -110,7 +128,8 @@ def _varied_names(sheet: Sheet) -> list[str]:
 
 
 def _read_runs(sheet: Sheet, names: list[str]) -> tuple[list[Run], pd.DataFrame]:
-    replicate_at, model_at, *figures_at = sheet.positions(["replicate", "model", *_COLUMNS])
+    columns = [*_COLUMNS, *(column for column in _LATER_COLUMNS if column in sheet.header)]
+    replicate_at, model_at, *figures_at = sheet.positions(["replicate", "model", *columns])
     runs: dict[tuple[Point, int], Run] = {}
     records = []
     for point, row in sheet.rows(names):
@@ -119,14 +138,32 @@ def _read_runs(sheet: Sheet, names: list[str]) -> tuple[list[Run], pd.DataFrame]
             sheet.refuse(f"replicate {replicate} of {point.policy!r} is repeated; a run should have one row")
         if not row[model_at]:
             sheet.refuse(f"model is empty for {point.policy!r}; every row should be a run and name its model")
-        record = {column: sheet.figure(row, at) for column, at in zip(_COLUMNS, figures_at)}
+        record = {column: sheet.figure(row, at) for column, at in zip(columns, figures_at)}
         runs[point, replicate] = Run(point, replicate, text_of(row[model_at]), record["window_s"],
                                      record["residency_max_s"])
         records.append(record)
-    table = pd.DataFrame(records, columns=_COLUMNS, dtype=float)
+    table = pd.DataFrame(records, columns=[*_COLUMNS, *_LATER_COLUMNS], dtype=float)
     table["cpu_share"] = table["expiry_cpu_share"] + table["scan_cpu_share"].fillna(0)
-    table["pause_max_s"] = table["pause_max_ms"] / 1000
+    for name in "pause_max", "wait_p99", "wait_max":
+        table[f"{name}_s"] = table.pop(f"{name}_ms") / 1000
     return list(runs.values()), table
+
+
+def _ignored_paths(study: Study) -> dict[str, set[int]]:
+    """A path counts as ignored only by a policy that has no such setting, and only if its figures agree."""
+    ignored: dict[str, set[int]] = {}
+    for policy in study.policies:
+        settings = study.hints.settings_of(policy)
+        for i, path in enumerate(study.paths):
+            name = path.name.removeprefix("settings.")
+            if not settings or name == path.name or name in settings:
+                continue
+            results: dict[tuple[str, ...], set[str]] = {}
+            for point in study.points_of(policy):
+                results.setdefault(point.values[:i] + point.values[i + 1:], set()).add(repr(study.figures[point]))
+            if all(len(alike) == 1 for alike in results.values()):
+                ignored.setdefault(policy, set()).add(i)
+    return ignored
 
 
 def _add_intervals(study: Study) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from .focus import Focus
 from .study import Run, Study
 
 MOST_POLICIES = 24
@@ -18,6 +19,7 @@ class Subset:
     policies: list[str]
     runs: list[Run]  # Those drawn as curves.
     statement: str  # Empty if that is all of them.
+    focus: Focus
 
 
 def spread(items: Sequence[Item], count: int) -> list[Item]:
@@ -27,24 +29,25 @@ def spread(items: Sequence[Item], count: int) -> list[Item]:
     return [items[round(i * (len(items) - 1) / max(1, count - 1))] for i in range(count)]
 
 
-def choose_subset(study: Study) -> Subset:
+def choose_subset(study: Study, focus: Focus) -> Subset:
     everyone = study.policies
     policies = everyone[:MOST_POLICIES]
     if len(everyone) > MOST_POLICIES:
         study.notes.append(f"The pictures show the first {MOST_POLICIES} of {len(everyone):,} policies.")
     if study.hints.is_tune:
-        points = list(study.runs)[:1]
-        choice = "the best settings found"
+        points = list(dict.fromkeys(filter(None, map(study.marked, ["today", "chosen"]))))
+        choice = "the chosen settings" + (", and today's" if len(points) > 1 else "")
     else:
         each = max(1, min(MOST_POINTS, MOST_CURVES // max(1, len(policies))))
-        points = [point for policy in policies for point in spread(study.points_of(policy), each)]
+        points = [point for policy in policies
+                  for point in spread([own for own in study.points_of(policy) if not study.is_repeat(own)], each)]
         choice = (f"{each} points of the sweep per policy, from its first to its last" if each > 1
                   else "each policy's first point of the sweep")
     runs = [min(study.runs[point], key=lambda run: run.replicate) for point in points]
     limits = []
-    if len(points) < sum(point.policy in policies for point in study.runs):
+    if len(points) < sum(point.policy in policies and not study.is_repeat(point) for point in study.runs):
         limits.append(choice)
     if study.has_replicates:
         limits.append("the first replicate only")
     statement = f"Drawn: {len(runs)} of {study.run_count:,} runs ({'; '.join(limits)})." if limits else ""
-    return Subset(policies, runs, statement)
+    return Subset(policies, runs, statement, focus)

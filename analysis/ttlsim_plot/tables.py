@@ -2,10 +2,11 @@
 
 from html import escape
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .estimates import Estimate, Figures
 from .groups import Groups
+from .page import plain_table
 from .sheet import Point
 from .study import Study
 from .units import BYTES, PLAIN, SECONDS, SHARE, Unit
@@ -18,6 +19,7 @@ class Column(NamedTuple):
     title: str
     name: str
     unit: Unit
+    is_optional: bool = False  # Left out if no row knows it.
 
 
 _COLUMNS = (
@@ -25,6 +27,7 @@ _COLUMNS = (
     Column("Memory", "stale", "stale_bytes_mean", BYTES),
     Column("Memory", "stale share", "stale_bytes_share", SHARE),
     Column("Memory", "stale peak", "stale_bytes_peak", BYTES),
+    Column("Memory", "used peak", "used_bytes_peak", BYTES),
     Column("Keys", "all", "keys_mean", PLAIN),
     Column("Keys", "stale", "stale_keys_mean", PLAIN),
     Column("Residency", "median", "residency_p50_s", SECONDS),
@@ -32,22 +35,25 @@ _COLUMNS = (
     Column("Residency", "p99", "residency_p99_s", SECONDS),
     Column("Residency", "longest", "residency_max_s", SECONDS),
     Column("Clients", "hit ratio", "hit_ratio", SHARE),
+    Column("Clients", "p99 wait", "wait_p99_s", SECONDS, is_optional=True),
+    Column("Clients", "longest wait", "wait_max_s", SECONDS, is_optional=True),
     Column("Cost", "CPU", "cpu_share", SHARE),
     Column("Cost", "longest pause", "pause_max_s", SECONDS),
 )
 
 
 def summary_table(study: Study) -> str:
+    points = [point for point in study.runs if not study.is_repeat(point)]
+    marked = {name: study.marked(name) for name in ("chosen", "today")}
     rows = []
-    for number, (point, figures) in enumerate(islice(study.figures.items(), MOST_ROWS)):
-        model = study.runs[point][0].model
+    for point in points[:MOST_ROWS]:
+        model, figures = study.runs[point][0].model, study.figures[point]
         remarks = f"<small>{escape(model)}</small>" if model != point.policy else ""
-        if study.hints.is_tune and number == 0:
-            remarks += "<small><b>best found</b></small>"
+        remarks += "".join(f"<small><b>{name}</b></small>" for name, own in marked.items() if own == point)
         if figures["stale_keys_climbing"].mean > 0:
             remarks += '<small class="climbing">still climbing</small>'
         rows.append((_labels(study, point, remarks), figures))
-    return _table(["Policy", *study.path_names], rows) + _rest(len(study.figures), "summary.csv")
+    return _table(["Policy", *study.path_names], rows) + _rest(len(points), "summary.csv")
 
 
 def groups_table(study: Study, groups: Groups) -> str:
@@ -56,13 +62,28 @@ def groups_table(study: Study, groups: Groups) -> str:
     return _table(["Policy", *study.path_names, "Group"], rows) + _rest(len(groups), "groups.csv")
 
 
+def own_groups_table(own: dict[str, Figures]) -> str:
+    """The groups of one point."""
+    rows = [([escape(group)], figures) for group, figures in islice(own.items(), MOST_ROWS)]
+    return _table(["Group"], rows) + _rest(len(own), "groups.csv")
+
+
+def findings_table(findings: list[dict[str, Any]]) -> str:
+    fields = ("outcome", "subject", "requirement", "shown", "reason")
+    return plain_table(["Outcome", "For", "Requirement", "Figure", ""],
+                       ([str(finding.get(name, "")) for name in fields] for finding in findings), len(fields))
+
+
 def _labels(study: Study, point: Point, remarks: str = "") -> list[str]:
+    ignored = study.ignored.get(point.policy, set())
     return [escape(point.policy) + remarks,
-            *(escape(path.labels[value]) for path, value in zip(study.paths, point.values))]
+            *("any" if i in ignored else escape(path.labels[value])
+              for i, (path, value) in enumerate(zip(study.paths, point.values)))]
 
 
 def _table(titles: list[str], rows: list[tuple[list[str], Figures]]) -> str:
-    columns = [column for column in _COLUMNS if column.name in rows[0][1]]
+    columns = [column for column in _COLUMNS if column.name in rows[0][1]
+               and (not column.is_optional or any(figures[column.name].is_known for _, figures in rows))]
     families = [column.family for column in columns]
     lines = ['<div class="scroll"><table><thead><tr>']
     lines += [f'<th rowspan="2" class="label">{escape(title).replace(".", ".<wbr>")}</th>'

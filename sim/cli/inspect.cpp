@@ -69,14 +69,15 @@ Command inspect_command() {
        {"at", "UNIX_SECONDS", "the instant to count at, in place of the file's own; it takes a fraction"},
        {"allocator", "NAME", "jemalloc, or jemalloc-16 as in Debian's build (default: what used-mem tells)"},
        {"names", nullptr, "list each family's largest keys, by their whole names"},
-       {"require", "'[FAMILY.]COLUMN<=VALUE'", "exit with 3 if this is breached, and 4 if the file cannot tell", true},
-           kVerdictOption,
-           kOutOption,
+       {"require", "'[FAMILY.]COLUMN<=VALUE'",
+        "exit with 3 if this is breached, and 4 if the file cannot tell", true},
+       kVerdictOption,
+       kOutOption,
        {"overwrite", nullptr, "replace earlier results in that folder"},
        {"csv", nullptr, "print families.csv"}},
       "  ttlsim inspect scenarios/shop.rdb.zst\n"
       "  ttlsim inspect scenarios/shop.rdb.zst --family 'pages=page:*' --csv\n"
-          "  ttlsim inspect scenarios/shop.rdb.zst --require 'stale_bytes_share<=50%'\n",
+      "  ttlsim inspect scenarios/shop.rdb.zst --require 'stale_bytes_share<=50%'\n",
       inspect_snapshot};
 }
 

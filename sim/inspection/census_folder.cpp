@@ -32,7 +32,8 @@ constexpr auto kCensusSheets = std::to_array<CensusSheet>({{"families.csv", fami
                                                            {"mass-expiries.csv", mass_expiries_csv},
                                                            {"largest-keys.csv", largest_keys_csv, true}});
 /// The last three are ttlsim-plot's.
-constexpr auto kOptionalFiles = std::to_array<std::string_view>({kVerdictFile, "report.html", "families.png", "deadlines.png"});
+constexpr auto kOptionalFiles =
+    std::to_array<std::string_view>({kVerdictFile, "report.html", "families.png", "deadlines.png"});
 
 nlohmann::ordered_json manifest_of(const Census& census) {
   nlohmann::ordered_json manifest{{"program", "ttlsim"},
@@ -76,8 +77,7 @@ CensusFolder::CensusFolder(fs::path path, bool overwrite) : path_{std::move(path
   }
 }
 
-void CensusFolder::write(const Census& census, bool with_names,
-                         const Verdict& verdict) const {
+void CensusFolder::write(const Census& census, bool with_names, const Verdict& verdict) const {
   nlohmann::ordered_json manifest = manifest_of(census);
   std::vector<std::pair<std::string_view, std::string>> files;
   for (const CensusSheet& sheet : kCensusSheets) {

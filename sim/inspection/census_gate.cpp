@@ -24,8 +24,8 @@ Finding finding_on(const Census& census, const Bound& bound, const FamilyColumn&
     if (bound.group.empty() || family.name == bound.group) keys.absorb(family);
   }
   if (!bound.group.empty() && keys.all.keys == 0) {
-    finding.reason = fmt::format("no key is in a family {}; name one that is listed, or make it with --family",
-                                 quote(bound.group));
+    finding.reason = fmt::format(
+        "no key is in a family {}; name one that is listed, or make it with --family", quote(bound.group));
     return finding;
   }
   if (!column.is_told_by(census)) {
@@ -38,7 +38,9 @@ Finding finding_on(const Census& census, const Bound& bound, const FamilyColumn&
   const std::string high = show_figure(column.unit, counted.high);
   finding.value = counted.best;
   finding.shown = low == high ? low : fmt::format("{} to {}", low, high);
-  const auto decides = [&](const Bounded& range) { return bound.holds_for(range.low) == bound.holds_for(range.high); };
+  const auto decides = [&](const Bounded& range) {
+    return bound.holds_for(range.low) == bound.holds_for(range.high);
+  };
   if (!decides(counted)) {
     finding.reason = "the file gives its time only to the second; --at gives it exactly";
   } else if (!decides(with_unsized(counted, column, keys))) {

@@ -16,7 +16,10 @@ import matplotlib
 
 from ttlsim_plot import cli
 from ttlsim_plot.curves import read_curves
+from ttlsim_plot.focus import choose_focus
+from ttlsim_plot.groups import read_groups
 from ttlsim_plot.pictures.style import chart_settings
+from ttlsim_plot.report import report_page
 from ttlsim_plot.study import read_study
 from ttlsim_plot.subset import choose_subset
 
@@ -39,22 +42,30 @@ class FolderTest(unittest.TestCase):
                         "--overwrite", *options],
                        input=json.dumps(scenario), text=True, check=True, capture_output=True)
 
-    def plot(self):
+    def plot(self, *options):
         out, err = io.StringIO(), io.StringIO()
         with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-            status = cli.main([str(self.folder)])
+            status = cli.main([str(self.folder), *options])
         return status, out.getvalue(), err.getvalue()
 
-    def page(self):
-        status, out, self.stderr = self.plot()
+    def page(self, *options):
+        status, out, self.stderr = self.plot(*options)
         self.assertEqual((status, out), (0, f"{self.folder / 'report.html'}\n"), self.stderr)
         return (self.folder / "report.html").read_text(encoding="utf-8")
 
-    def chart(self, kind):
+    def read(self, *focus):
         study = read_study(self.folder)
-        subset = choose_subset(study)
+        subset = choose_subset(study, choose_focus(study, *focus))
+        return study, subset, read_curves(study, subset)
+
+    def chart(self, kind, *focus):
         with matplotlib.rc_context(chart_settings()):
-            return kind.draw(study, subset, read_curves(study, subset))
+            return kind.draw(*self.read(*focus))
+
+    def words(self, *focus):
+        """The text of the report, with no picture drawn."""
+        study, subset, _ = self.read(*focus)
+        return report_page(study, subset, read_groups(study, subset), [])
 
     def pictures(self):
         return {path.name for path in self.folder.glob("*.png")}
@@ -88,6 +99,10 @@ def table_rows(page):
     """The text of every table row's cells, without the small print."""
     rows = [re.findall(r"<td[^>]*>([^<]*)", row) for row in re.findall(r"<tr>(.*?)</tr>", page, re.S)]
     return [[html.unescape(cell) for cell in row] for row in rows if row]
+
+
+def summary_rows(page):
+    return table_rows(page.partition("<h2>Summary")[2].partition("</table>")[0])
 
 
 def texts(artists):

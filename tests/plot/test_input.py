@@ -1,4 +1,4 @@
-from support import SCRIPTED, FolderTest
+from support import SCRIPTED, STEADY, FolderTest
 from ttlsim_plot.study import read_study
 from ttlsim_plot.tables import summary_table
 
@@ -9,8 +9,8 @@ class InputTest(FolderTest):
         self.simulate(SCRIPTED)
         self.summary = self.folder / "summary.csv"
 
-    def assert_refused(self, *parts):
-        status, out, err = self.plot()
+    def assert_refused(self, *parts, options=()):
+        status, out, err = self.plot(*options)
         self.assertEqual((status, out, self.pictures()), (2, "", set()), err)
         for part in parts:
             self.assertIn(part, err)
@@ -41,6 +41,18 @@ class InputTest(FolderTest):
     def test_a_cut_within_the_last_cell_is_noted(self):
         self.summary.write_text(self.summary.read_text()[:-2])
         self.assertIn("cut short", read_study(self.folder).notes[0])
+
+    def test_a_file_that_is_cut_between_rows_is_named(self):
+        self.simulate(STEADY | {"workload": {name: {"writes": 50, "ttl": "2s"} for name in "ab"}})
+        self.assertNotIn("cut short", self.words())
+        for name in "timeseries.csv", "residency.csv", "groups.csv", "summary.csv":
+            self.write_rows(name, self.rows(name)[:-1])
+            self.assertRegex(self.words(), f"{name}[^<]*cut short")
+
+    def test_a_wrong_metric_or_limit(self):
+        for options, part in [(["--metric", "stale_byte_peak"], "did you mean 'stale_bytes_peak'"),
+                              (["--metric", "nobody.keys_mean"], "no group 'nobody'"), (["--limit", "30s"], "a size")]:
+            self.assert_refused(part, options=options)
 
     def test_repeated_run(self):
         self.write_rows("summary.csv", self.rows("summary.csv") * 2)

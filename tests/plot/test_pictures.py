@@ -80,6 +80,27 @@ class SweepTest(FolderTest):
         self.assertEqual((axes.get_xscale(), len(axes.collections)), ("linear", 0))
         self.assertEqual(texts(axes.get_xticklabels()), ["500 ms", "1 s", "1.5 s", "2 s"])
 
+    def test_peaks_stand_beside_means(self):
+        self.simulate(STEADY, "--vary", "settings.hz=1,10", "--policy", "combined")
+        for axes, column in zip(self.chart(sweep_line).figure.axes,
+                                ["stale_bytes_mean", "stale_bytes_peak", "used_bytes_mean", "used_bytes_peak"]):
+            self.assertEqual(list(axes.lines[0].get_ydata()), [float(row[column]) for row in self.rows("summary.csv")])
+
+    def test_a_groups_metric_is_drawn_with_its_limit(self):
+        self.simulate(STEADY, "--vary", "settings.hz=1,10", "--policy", "combined")
+        curve, limit = self.chart(sweep_line, "tokens.residency_p50_s", "500ms").figure.axes[0].lines
+        self.assertEqual(list(curve.get_ydata()), [float(row["residency_p50_s"]) for row in self.rows("groups.csv")])
+        self.assertEqual(limit.get_ydata()[0], 0.5)
+
+    def test_a_heat_map_frames_what_misses_the_limit_and_gives_ideal_no_panel(self):
+        self.simulate(STEADY, "--vary", "settings.hz=1,10", "--vary", "settings.active_expire_effort=1,2",
+                      "--policy", "redis-7.0,ideal")
+        for pause, index in enumerate(i for i, row in enumerate(self.rows("summary.csv")) if row["policy"] != "ideal"):
+            self.edit("summary.csv", index, pause_max_ms=pause)
+        chart = self.chart(sweep_heatmap, "pause_max_ms", "1.5")
+        self.assertEqual([len(axes.patches) for axes in chart.figure.axes if axes.images], [2])
+        self.assertIn("Under ideal it is 0 s throughout", chart.caption)
+
     def test_text_values_are_categories(self):
         self.simulate(STEADY, "--vary", "settings.allocator=jemalloc-16,jemalloc")
         axes = self.chart(sweep_line).figure.axes[-1]
@@ -103,12 +124,15 @@ class SweepTest(FolderTest):
         grid = self.chart(sweep_heatmap).figure.axes[0].images[0].get_array()
         self.assertEqual(grid.mask.tolist(), [[False, True], [True, False]])
 
-    def test_a_tuning_front_marks_the_first_row_and_has_no_heat_map(self):
+    def test_a_tuning_front_marks_the_chosen_and_todays_settings_and_has_no_heat_map(self):
         self.simulate(STEADY, "--vary", "settings.hz=20,10", "--vary", "settings.active_expire_effort=3,1",
                       "--policy", "redis-7.0")
-        self.edit_manifest(kind="tune")
         self.edit("summary.csv", 0, expiry_cpu_share=0.25, scan_cpu_share=0.5, stale_bytes_mean=4096)
-        (star,) = [line for line in self.chart(cpu_vs_waste).figure.axes[0].lines if line.get_marker() == "*"]
-        self.assertEqual(star.get_xydata().tolist(), [[0.75, 4096]])
-        self.assertIn("it found is redis-7.0 (hz = 20, active_expire_effort = 3)", self.page())
+        self.edit("summary.csv", 3, expiry_cpu_share=0.125, stale_bytes_mean=9000)
+        # Release 1.0.0 wrote no marks.
+        for marks, wanted in (None, {"*": [0.75, 4096]}), ({"today": 3}, {"*": [0.75, 4096], "D": [0.125, 9000]}):
+            self.edit_manifest(kind="tune", marks=marks)
+            lines = self.chart(cpu_vs_waste).figure.axes[0].lines
+            self.assertEqual({line.get_marker(): line.get_xydata()[0].tolist() for line in lines[1:]}, wanted)
+        self.assertIn("The choice is redis-7.0 (hz = 20, active_expire_effort = 3)", self.page())
         self.assertNotIn("sweep-heatmap.png", self.pictures())

@@ -3,29 +3,29 @@ import re
 import subprocess
 import sys
 
-from support import SCRIPTED, STEADY, FolderTest, table_rows, texts
+from support import SCRIPTED, STEADY, FolderTest, summary_rows, table_rows, texts
 from ttlsim_plot.pictures import stale_memory
 from ttlsim_plot.study import read_study
 from ttlsim_plot.tables import summary_table
 
 
 class ReportTest(FolderTest):
-    def test_a_run_gets_three_pictures_inlined_and_the_folder_stays_ttlsims(self):
+    def test_a_run_gets_its_pictures_inlined_and_the_folder_stays_ttlsims(self):
         self.simulate(SCRIPTED | {"description": "Three <b>keys</b>"})
         for leftover in ("sweep-line.png", "measured.png.partial"):
             (self.folder / leftover).write_text("old")
         page = self.page()
         self.assertEqual(self.stderr, "")
-        self.assertEqual(self.pictures(), {"stale-memory.png", "residency.png", "cpu-vs-waste.png"})
+        self.assertEqual(self.pictures(), {"stale-memory.png", "capacity.png", "residency.png", "cpu-vs-waste.png"})
         self.assertEqual(list(self.folder.glob("*.partial")), [])
         inlined = {base64.b64decode(source.removeprefix("data:image/png;base64,"))
                    for source in re.findall(r'(?:src|href)="([^"]*)"', page)}
         self.assertEqual(inlined, {(self.folder / name).read_bytes() for name in self.pictures()})
-        self.assertEqual(page.count("<figcaption>"), 3)
+        self.assertEqual(page.count("<figcaption>"), 4)
         self.assertIn("Three &lt;b&gt;keys&lt;/b&gt;", page)
-        lazy, ideal = table_rows(page)[:2]
-        self.assertEqual(lazy[7:11], ["> 75 s"] * 4)
-        self.assertEqual(ideal[7:11], ["0 s"] * 4)
+        lazy, ideal = summary_rows(page)
+        self.assertEqual(lazy[8:12], ["> 75 s"] * 4)
+        self.assertEqual(ideal[8:12], ["0 s"] * 4)
         self.simulate(STEADY)  # ttlsim would refuse a folder with a foreign file.
 
     def test_summary_alone_gives_human_units_and_the_climbing_warning(self):
@@ -35,8 +35,8 @@ class ReportTest(FolderTest):
                   pause_max_ms=25, stale_keys_climbing=1, keys_mean=1234567)
         self.edit("summary.csv", 1, stale_keys_climbing=0)
         page = self.page()
-        row = table_rows(page)[0]
-        self.assertEqual([row[2], row[5], *row[11:]], ["1.5 MiB", "1,234,567", "–", "1.5%", "25 ms"])
+        row = summary_rows(page)[0]
+        self.assertEqual([row[2], row[6], row[12], *row[-2:]], ["1.5 MiB", "1,234,567", "–", "1.5%", "25 ms"])
         self.assertIn("still climbing at the end under lazy-only.", page)
         self.assertEqual(self.pictures(), {"cpu-vs-waste.png"})
 
@@ -45,16 +45,15 @@ class ReportTest(FolderTest):
         self.keep_only("summary.csv")
         self.edit("summary.csv", 0, residency_p99_s=10, residency_max_s=50, residency_max_censored=0)
         self.edit("summary.csv", 1, residency_p99_s="", residency_max_s=70, residency_max_censored=1)
-        self.assertEqual(table_rows(summary_table(read_study(self.folder)))[0][9:11], ["> 40 s", "> 60 s"])
+        self.assertEqual(table_rows(summary_table(read_study(self.folder)))[0][10:12], ["> 40 s", "> 60 s"])
 
     def test_labels_stay_text(self):
         labels = ['a,"b"', "<script>", "$x^$", "_hidden", "=1+1", "007", "NA", "null", "кэш"]
         self.simulate(STEADY | {"policies": [{"policy": "combined", "label": label} for label in labels],
                                 "workload": {"<i>": {"writes": 10, "ttl": "2s"}}})
         page = self.page()
-        self.assertEqual([row[0] for row in table_rows(page)], labels * 2)
-        self.assertEqual(table_rows(page)[-1][1], "<i>")
-        self.assertNotIn("<script", page)
+        self.assertEqual([row[0] for row in table_rows(page)], ["<i>", *labels])
+        self.assertNotRegex(page, "<script|<i>")
         self.assertEqual(texts(self.chart(stale_memory).figure.legends[0].get_texts()), labels + ["warm-up"])
 
     def test_missing_glyphs_are_mentioned_once(self):
@@ -66,8 +65,8 @@ class ReportTest(FolderTest):
 
     def test_no_stale_keys(self):
         self.simulate(SCRIPTED | {"script": ["0s SET a value"]})
-        row = table_rows(self.page())[0]
-        self.assertEqual([row[2], *row[7:11]], ["0 B", "–", "–", "–", "–"])
+        row = summary_rows(self.page())[0]
+        self.assertEqual([row[2], *row[8:12]], ["0 B", "–", "–", "–", "–"])
         self.assertEqual(self.stderr, "")
 
     def test_an_empty_shard_through_the_module(self):

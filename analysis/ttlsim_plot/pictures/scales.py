@@ -6,7 +6,10 @@ from collections.abc import Iterable
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
 
+from ..focus import Focus
 from ..units import BYTES, PLAIN, SECONDS, SHARE, Unit, show_number
+from .chart import shortened
+from .style import LIMIT, Style
 
 _WIDE_RANGE = 30  # On a linear axis, a value this many times below the largest looks like 0.
 _EMPTY_TOP = {BYTES: 1024.0, SECONDS: 1.0, SHARE: 0.01, PLAIN: 1.0}
@@ -79,3 +82,14 @@ def fitting_scale(axes: Axes, side: str, unit: Unit, title: str, values: list[fl
         set_scale("log")
     set_ticks(axes, side, ticks)
     axes.set(**{f"{side}lim": (low, high), f"{side}label": f"{title} (log scale)"})
+
+
+def focus_scale(axes: Axes, focus: Focus, values: list[float],
+                extents: Iterable[float] = ()) -> list[tuple[str, Style]]:
+    """Scales the y axis for the focus, and draws its limit. Returns that line's entry for the legend."""
+    title = shortened(focus.title, 44)
+    limits = [] if focus.limit is None else [focus.limit]
+    fitting_scale(axes, "y", focus.unit, title if focus.is_asked_for else title.capitalize(), values + limits, extents)
+    for limit in limits:
+        axes.axhline(limit, **LIMIT)
+    return [(f"limit: {focus.unit.show(limit)}", LIMIT) for limit in limits]

@@ -44,7 +44,7 @@ def draw(study: Study, subset: Subset, curves: Curves) -> Chart | None:
         overview.text(0.5, 0.5, "No stale memory at any sample", ha="center", transform=overview.transAxes)
     for index, run in enumerate(panels):
         axes = chart.figure.add_subplot(grid[1 + index // columns, index % columns])
-        lines = [run.point.policy, *(path.describe(at) for path, at in zip(study.paths, run.point.values))]
+        lines = [run.point.policy, *study.settings_at(run.point)]
         axes.set_title("\n".join(shortened(line, 100 // columns) for line in lines), fontsize=9)
         axes.tick_params(labelsize=8)
         draw_timeline(axes, {run: series[run]}, "stale_bytes", BYTES, styles, is_small=True)

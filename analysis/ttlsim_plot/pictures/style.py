@@ -16,6 +16,10 @@ _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#
 _LINES = ("-", (0, (5, 2)), (0, (1, 1.3)), (0, (6, 1.5, 1, 1.5)), (0, (3, 1, 1, 1, 1, 1)))
 _MARKERS = ("o", "s", "D", "v", "P", "X", "p", "d", "h")  # ^ and > are kept for lower bounds.
 
+STALE, LIVE, NEUTRAL = "#d55e00", "#8fc1e3", "#b5b5b5"  # Kinds of memory.
+LIMIT: Style = {"color": "#b00020", "linestyle": (0, (4, 2)), "linewidth": 1.3}
+LOWER_BOUND: Style = {"marker": "^", "markersize": 7, "linestyle": "", "color": "#555", "markerfacecolor": "#555"}
+
 _SCRIPTS = ("CJK JP", "CJK SC", "Arabic", "Hebrew", "Devanagari", "Bengali", "Gujarati", "Gurmukhi",
             "Kannada", "Malayalam", "Oriya", "Sinhala", "Tamil", "Telugu", "Thai", "Lao", "Khmer", "Myanmar",
             "Ethiopic", "Armenian", "Georgian", "Symbols", "Symbols2")
@@ -38,10 +42,19 @@ def chart_settings() -> dict[str, Any]:
     }
 
 
+def numbered_style(number: int) -> Style:
+    return _style(number, number)
+
+
+def area_style(colour: str) -> Style:
+    """How a legend shows a filled area."""
+    return {"color": colour, "linewidth": 9, "solid_capstyle": "butt"}
+
+
 def policy_style(subset: Subset, policy: str) -> Style:
     if policy == MEASURED:
         return {"color": "#9a9a9a", "linestyle": "-", "marker": "."}
-    return _style(subset.policies.index(policy), subset.policies.index(policy))
+    return numbered_style(subset.policies.index(policy))
 
 
 def run_style(subset: Subset, run: Run) -> Style:

@@ -1,4 +1,4 @@
-"""Stale memory over two varied paths, a panel per policy."""
+"""Stale memory, or another metric, over two varied paths, a panel per policy."""
 
 import math
 from collections import Counter
@@ -7,9 +7,11 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
-from numpy.typing import NDArray
+from matplotlib.patches import Rectangle
 
 from ..curves import Curves
+from ..focus import Focus
+from ..sheet import Point
 from ..study import Study
 from ..subset import Subset, spread
 from ..units import BYTES
@@ -20,7 +22,7 @@ from .scales import is_wide, linear_ticks, log_ticks, set_ticks
 FILE_NAME = "sweep-heatmap.png"
 _COLOURS = colormaps["viridis_r"].with_extremes(under="#fffbe0")
 
-Grid = NDArray[np.float64]
+Cell = tuple[int, int]
 
 
 def draw(study: Study, subset: Subset, curves: Curves) -> Chart | None:
@@ -33,16 +35,27 @@ def draw(study: Study, subset: Subset, curves: Curves) -> Chart | None:
     across, up = study.paths[x], study.paths[y]
     # In a shard some slices are fuller than others. In a whole grid this is the first.
     fixed = Counter(tuple(point.values[i] for i in others) for point in study.runs).most_common(1)[0][0]
-    grids = {policy: np.full((len(up.values), len(across.values)), math.nan) for policy in subset.policies}
-    for point, figures in study.figures.items():
-        if point.policy in grids and tuple(point.values[i] for i in others) == fixed:
+    focus = subset.focus
+    flat = [policy for policy in subset.policies if {x, y} <= study.ignored.get(policy, set())]
+    cells: dict[str, dict[Cell, Point]] = {policy: {} for policy in subset.policies if policy not in flat}
+    grids = {policy: np.full((len(up.values), len(across.values)), math.nan) for policy in cells}
+    flat_remarks = {}
+    for point in study.runs:
+        if tuple(point.values[i] for i in others) != fixed:
+            continue
+        if point.policy in flat:
+            flat_remarks[point.policy] = f"Under {point.policy} it is {focus.at(point).show(focus.unit)} throughout."
+        elif point.policy in grids:
             cell = up.rank[point.values[y]], across.rank[point.values[x]]
-            grids[point.policy][cell] = figures["stale_bytes_mean"].mean
+            cells[point.policy][cell] = point
+            grids[point.policy][cell] = focus.at(point).mean
     values = [float(value) for grid in grids.values() for value in grid[~np.isnan(grid)]]
     if not values:
         return None
 
-    remarks = []
+    remarks = list(flat_remarks.values())
+    if focus.limit is not None:
+        remarks.append(f"Cells with a red frame do not meet the limit of {focus.unit.show(focus.limit)}.")
     if others:
         settings = (f"{study.paths[i].name} = {study.paths[i].labels[at]}" for i, at in zip(others, fixed))
         remarks.append(f"Fixed: {', '.join(settings)}.")
@@ -53,11 +66,11 @@ def draw(study: Study, subset: Subset, curves: Curves) -> Chart | None:
     columns = min(len(grids), 2 if len(grids) <= 4 else 3)
     rows = math.ceil(len(grids) / columns)
     height = min(4.5 if rows == 1 else 3, 1.4 + 0.4 * len(up.values))
-    chart = Chart("Mean stale memory across the sweep",
-                  f"Mean stale memory at each {across.name} and {up.name}. All panels share one colour "
-                  "scale, and darker is more waste.", 0.8 + rows * height, " ".join(remarks))
+    title = shortened(focus.title, 50) if focus.is_asked_for else focus.title.capitalize()
+    chart = Chart(f"{title} across the sweep", f"{title} at each {across.name} and {up.name}. All panels share "
+                  "one colour scale, and darker is more.", 0.8 + rows * height, " ".join(remarks))
     is_log = is_wide(values)
-    low, high = min(value for value in values if value > 0) if is_log else 0, max(values) or 1024
+    low, high = min(value for value in values if value > 0) if is_log else 0, max(values) or 1
     norm = LogNorm(low, high) if is_log else Normalize(low, high)
     for index, (policy, grid) in enumerate(grids.items()):
         axes = chart.figure.add_subplot(rows, columns, index + 1, title=shortened(policy, 84 // columns))
@@ -68,12 +81,16 @@ def draw(study: Study, subset: Subset, curves: Curves) -> Chart | None:
                             aspect="auto", interpolation="nearest")
         _label_side(axes, "x", across, 12 // columns + 2, index >= len(grids) - columns)
         _label_side(axes, "y", up, 10, index % columns == 0)
-        if len(across.values) * columns <= 14 and len(up.values) <= 12:
-            _write_values(axes, grid, norm)
+        if len(across.values) * columns <= 10 and len(up.values) <= 12:
+            _write_values(axes, study, focus, cells[policy], norm)
+        for (row, column), point in cells[policy].items():
+            if focus.limit is not None and not focus.is_met_at(point):
+                axes.add_patch(Rectangle((column - 0.46, row - 0.45), 0.92, 0.9, fill=False, linewidth=1.8,
+                                         edgecolor="#e8112d"))
     bar = chart.figure.colorbar(image, ax=chart.figure.axes, aspect=20 * min(rows, 3), fraction=0.04,
                                 pad=0.02, extend="min" if is_log and 0 in values else "neither",
-                                label="Mean stale memory" + (" (log scale)" if is_log else ""))
-    set_ticks(bar.ax, "y", (log_ticks if is_log else linear_ticks)(BYTES, low, high, 7))
+                                label=title + (" (log scale)" if is_log else ""))
+    set_ticks(bar.ax, "y", (log_ticks if is_log else linear_ticks)(focus.unit, low, high, 7))
     return chart
 
 
@@ -88,8 +105,9 @@ def _label_side(axes: Axes, side: str, path: VariedPath, most: int, is_outer: bo
             label.set(rotation=30, ha="right", rotation_mode="anchor")
 
 
-def _write_values(axes: Axes, grid: Grid, norm: Normalize) -> None:
-    for (row, column), value in np.ndenumerate(grid):
-        if not math.isnan(value):
-            axes.text(column, row, BYTES.show(float(value)), ha="center", va="center", fontsize=8,
-                      color="white" if value > 0 and norm(value) > 0.5 else "black")
+def _write_values(axes: Axes, study: Study, focus: Focus, cells: dict[Cell, Point], norm: Normalize) -> None:
+    for (row, column), point in cells.items():
+        if (estimate := focus.at(point)).is_known:
+            peak = "" if focus.is_asked_for else f"\npeak {study.figures[point]['stale_bytes_peak'].show(BYTES)}"
+            axes.text(column, row, estimate.show(focus.unit) + peak, ha="center", va="center", fontsize=7.5,
+                      color="white" if estimate.mean > 0 and norm(estimate.mean) > 0.5 else "black")

@@ -1,63 +1,93 @@
-"""Waste, residency and CPU along one varied path."""
+"""Memory, residency, waits and CPU along one varied path: the usual on the left, and the worst on the right."""
 
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from ..curves import Curves
 from ..estimates import Estimate
+from ..sheet import Point
 from ..study import Study
 from ..subset import Subset, spread
-from ..units import BYTES, SECONDS, SHARE
+from ..units import BYTES, SECONDS, SHARE, Unit
 from ..varied import VariedPath
 from .chart import Chart, shortened
-from .scales import fitting_scale, linear_ticks, log_ticks, set_ticks
-from .style import Style, policy_style
+from .scales import fitting_scale, focus_scale, linear_ticks, log_ticks, set_ticks
+from .style import LOWER_BOUND, Style, policy_style
 
 FILE_NAME = "sweep-line.png"
-_PANELS = (("stale_bytes_mean", "Mean stale memory", BYTES), ("residency_p99_s", "p99 residency", SECONDS),
-           ("cpu_share", "CPU, of one core", SHARE))
-_LOWER_BOUND: Style = {"marker": "^", "markersize": 7, "linestyle": ""}
-_MOST_TICKS = 12
+_MOST_TICKS = 7
+
+
+class Panel(NamedTuple):
+    column: str
+    title: str
+    unit: Unit
+
+
+_ROWS = ((Panel("stale_bytes_mean", "Mean stale memory", BYTES), Panel("stale_bytes_peak", "Peak stale memory", BYTES)),
+         (Panel("used_bytes_mean", "Mean used memory", BYTES), Panel("used_bytes_peak", "Peak used memory", BYTES)),
+         (Panel("residency_p99_s", "p99 residency", SECONDS), Panel("residency_max_s", "Longest residency", SECONDS)),
+         (Panel("wait_p99_s", "p99 wait", SECONDS), Panel("wait_max_s", "Longest wait", SECONDS)),
+         (Panel("cpu_share", "CPU, of one core", SHARE), Panel("pause_max_s", "Longest pause", SECONDS)))
 
 
 def draw(study: Study, subset: Subset, curves: Curves) -> Chart | None:
     if len(study.paths) != 1 or study.hints.is_tune:
         return None
-    path = study.paths[0]
-    points = {policy: study.points_of(policy) for policy in subset.policies}
-    drawn = [study.figures[point] for own in points.values() for point in own]
-    panels = [panel for panel in _PANELS if any(figures[panel[0]].is_known for figures in drawn)]
-    if not panels:
+    path, focus = study.paths[0], subset.focus
+    drawn = [figures for point, figures in study.figures.items() if point.policy in subset.policies]
+    rows = [row for row in _ROWS if any(figures[row[0].column].is_known for figures in drawn)]
+    if not rows:
         return None
     footnote = "Points are means over replicates." if study.has_replicates else "One run per point."
     if any(figures["stale_bytes_mean"].margin >= 0 for figures in drawn):
         footnote += f" {'Bands' if path.is_numeric else 'Bars'} are 95% intervals."
+    heights = [3.2] * focus.is_asked_for + [1.9] * len(rows)
     chart = Chart(f"The effect of {shortened(path.name, 70)}",
-                  f"How each policy responds to {path.name}. A policy that lacks a varied setting is flat.",
-                  1.2 + 2.4 * len(panels), footnote)
-    column_of_axes = chart.figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
-    for axes, (column, title, unit) in zip(column_of_axes, panels):
-        for index, (policy, own) in enumerate(points.items()):
-            # Categories have no order to draw a line along, so their policies stand side by side.
-            shift = 0.5 * ((index + 0.5) / len(points) - 0.5)
-            places = [float(point.values[0]) if path.is_numeric else path.rank[point.values[0]] + shift
-                      for point in own]
-            _draw_policy(axes, places, [study.figures[point][column] for point in own],
-                         policy_style(subset, policy), path.is_numeric)
-        fitting_scale(axes, "y", unit, title, [figures[column].mean for figures in drawn],
-                      [figures[column].mean + figures[column].margin for figures in drawn])
-    _scale_path(column_of_axes[-1], path)
-    chart.figure.align_ylabels()
+                  f"How each policy responds to {path.name}, with the worst figures on the right. "
+                  "A policy that lacks a varied setting is flat.", 1.2 + sum(heights), footnote)
+    grid = chart.figure.add_gridspec(len(heights), 2, height_ratios=heights)
     entries = [(policy, policy_style(subset, policy) | ({} if path.is_numeric else {"linestyle": ""}))
-               for policy in points]
-    if any(figures["residency_p99_s"].is_lower_bound and figures["residency_p99_s"].is_known
-           for figures in drawn):
-        entries.append(("lower bound: p99 not reached",
-                        _LOWER_BOUND | {"color": "#555", "markerfacecolor": "#555"}))
+               for policy in subset.policies]
+    shown: list[Estimate] = []
+    if focus.is_asked_for:
+        axes = chart.figure.add_subplot(grid[0, :])
+        shown += _draw_panel(axes, study, subset, focus.at)
+        entries += focus_scale(axes, focus, [each.mean for each in shown], [each.mean + each.margin for each in shown])
+        _scale_path(axes, path, is_named=True)
+    for index, (column, title, unit) in enumerate(panel for row in rows for panel in row):
+        axes = chart.figure.add_subplot(grid[focus.is_asked_for + index // 2, index % 2])
+        own = _draw_panel(axes, study, subset, lambda point: study.figures[point][column])
+        fitting_scale(axes, "y", unit, "", [each.mean for each in own], [each.mean + each.margin for each in own])
+        axes.set(title=title + axes.get_ylabel(), ylabel="")
+        _scale_path(axes, path, is_named=index // 2 == len(rows) - 1)
+        shown += own
+    if any(each.is_lower_bound and each.is_known for each in shown):
+        entries.append(("lower bound: keys were left at the end", LOWER_BOUND))
     chart.legend(entries)
     return chart
+
+
+def _draw_panel(axes: Axes, study: Study, subset: Subset, figure_at: Callable[[Point], Estimate]) -> list[Estimate]:
+    """Returns all that it drew."""
+    path = study.paths[0]
+    drawn = []
+    for index, policy in enumerate(subset.policies):
+        points = study.points_of(policy)
+        # Categories have no order to draw a line along, so their policies stand side by side.
+        shift = 0.5 * ((index + 0.5) / len(subset.policies) - 0.5)
+        places = [float(point.values[0]) if path.is_numeric else path.rank[point.values[0]] + shift
+                  for point in points]
+        estimates = [figure_at(point) for point in points]
+        is_flat = path.is_numeric and policy in study.ignored and len(points) > 1
+        _draw_policy(axes, places, estimates, policy_style(subset, policy) | ({"marker": ""} if is_flat else {}),
+                     path.is_numeric)
+        drawn += estimates
+    return drawn
 
 
 def _draw_policy(axes: Axes, places: list[float], estimates: list[Estimate], style: Style,
@@ -74,16 +104,17 @@ def _draw_policy(axes: Axes, places: list[float], estimates: list[Estimate], sty
             axes.vlines(places, low, high, color=style["color"])
     bounds = [(place, each.mean) for place, each in zip(places, estimates) if each.is_lower_bound]
     if bounds:
-        axes.plot(*zip(*bounds), color=style["color"], **_LOWER_BOUND)
+        axes.plot(*zip(*bounds), **LOWER_BOUND | {"color": style["color"], "markerfacecolor": style["color"]})
 
 
-def _scale_path(axes: Axes, path: VariedPath) -> None:
-    axes.set_xlabel(shortened(path.name, 100) + (" (log scale)" if path.is_geometric else ""))
+def _scale_path(axes: Axes, path: VariedPath, is_named: bool) -> None:
+    if is_named:
+        axes.set_xlabel(shortened(path.name, 50) + (" (log scale)" if path.is_geometric else ""))
     if not path.is_numeric:
         shown = spread(path.values, _MOST_TICKS)
         set_ticks(axes, "x", {path.rank[value]: shortened(path.labels[value], 36) for value in shown})
         axes.set_xlim(-0.5, len(path.values) - 0.5)
-        if max(len(path.labels[value]) for value in shown) * len(shown) > 100:
+        if max(len(path.labels[value]) for value in shown) * len(shown) > 50:
             for label in axes.get_xticklabels():
                 label.set(rotation=25, ha="right", rotation_mode="anchor")
         return
@@ -91,8 +122,8 @@ def _scale_path(axes: Axes, path: VariedPath) -> None:
         axes.set_xscale("log")
     numbers = [float(value) for value in path.values]
     gaps = np.diff(np.log(numbers) if path.is_geometric else numbers)
-    if len(numbers) <= _MOST_TICKS and (gaps >= gaps.sum() / 16).all():
+    if len(numbers) <= _MOST_TICKS and (gaps >= gaps.sum() / 10).all():
         set_ticks(axes, "x", {float(value): path.labels[value] for value in path.values})
     else:
         ticks = log_ticks if path.is_geometric else linear_ticks
-        set_ticks(axes, "x", ticks(path.unit, numbers[0], numbers[-1], 10))
+        set_ticks(axes, "x", ticks(path.unit, numbers[0], numbers[-1], 6))

@@ -1,4 +1,4 @@
-"""A level over time, as stale-memory.png and measured.png draw it."""
+"""A level over time, as several pictures draw it."""
 
 import numpy as np
 import pandas as pd
@@ -7,11 +7,11 @@ from matplotlib.axes import Axes
 from ..study import Run
 from ..units import SECONDS, Unit
 from .scales import linear_scale
-from .style import Style
+from .style import Style, area_style
 
 MOST_SAMPLES = 4000
 _MARKERS = 8
-WARM_UP_ENTRY = ("warm-up", {"color": "#ececec", "linewidth": 9, "solid_capstyle": "butt"})
+WARM_UP_ENTRY = ("warm-up", area_style("#ececec"))
 
 
 def thinned(series: pd.DataFrame, column: str) -> pd.DataFrame:

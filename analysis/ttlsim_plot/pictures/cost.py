@@ -1,0 +1,54 @@
+"""What expiry costs over time: the clients' waits, and CPU."""
+
+import numpy as np
+import pandas as pd
+
+from ..curves import Curves
+from ..study import Study
+from ..subset import Subset
+from ..units import SECONDS, SHARE
+from .chart import Chart, left_out
+from .style import run_style
+from .timeline import WARM_UP_ENTRY, draw_timeline, warm_up_of
+
+FILE_NAME = "cost.png"
+_MOST_STRETCHES = 300
+_SHORTEST_STRETCH = 0.5  # Seconds. Within a shorter one, CPU is a matter of where the cycles happen to fall.
+_LEVELS = (("wait", "The longest wait of a request", SECONDS), ("cpu", "CPU, of one core", SHARE))
+
+
+def draw(study: Study, subset: Subset, curves: Curves) -> Chart | None:
+    costs = {run: in_stretches(table) for run, table in curves.series.items()}
+    series = {run: table for run, table in costs.items() if (table[["wait", "cpu"]] > 0).any(axis=None)}
+    levels = [level for level in _LEVELS if any((table[level[0]] > 0).any() for table in series.values())]
+    if not levels:
+        return None
+    has_scan = any("scan_cpu_us" in table for table in curves.series.values())
+    step = max(float(np.diff([0, *table["time_s"]]).max()) for table in series.values())
+    footnote = f"Each point covers {SECONDS.show(step)}. {subset.statement}".strip()
+    footnote += left_out(study, [run for run in subset.runs if run not in series], "with no cost recorded")
+    chart = Chart("What expiry costs over time",
+                  ("How long a request could be kept waiting by background work, and the" if len(levels) > 1 else "The")
+                  + f" CPU that active expiry takes{', with any SCAN sweeper' if has_scan else ''}.",
+                  1.4 + 2.4 * len(levels), footnote)
+    styles = {run: run_style(subset, run) | {"linewidth": 1.2} for run in series}
+    for index, (column, title, unit) in enumerate(levels):
+        axes = chart.figure.add_subplot(len(levels), 1, index + 1, title=title)
+        draw_timeline(axes, series, column, unit, styles)
+    axes.set_xlabel("Time")
+    entries = [(study.name_of(run.point), styles[run]) for run in series]
+    chart.legend([*entries, WARM_UP_ENTRY] if warm_up_of(series) else entries)
+    return chart
+
+
+def in_stretches(table: pd.DataFrame) -> pd.DataFrame:
+    """The worst wait and the mean CPU of each stretch of samples, at its end."""
+    table = table.reindex(columns=["time_s", "expiry_cpu_us", "scan_cpu_us", "wait_max_ms"])
+    table["span"] = table["time_s"].diff()
+    table = table[table["span"] > 0]
+    length = max(table["time_s"].max() / _MOST_STRETCHES, _SHORTEST_STRETCH)
+    each = max(1, np.ceil(length / table["span"].median())) if len(table) else 1
+    stretches = table.groupby(np.arange(len(table)) // each)
+    busy = stretches["expiry_cpu_us"].sum(min_count=1) + stretches["scan_cpu_us"].sum()
+    return pd.DataFrame({"time_s": stretches["time_s"].max(), "wait": stretches["wait_max_ms"].max() / 1e3,
+                         "cpu": busy / 1e6 / stretches["span"].sum()})
