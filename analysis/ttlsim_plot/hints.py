@@ -24,6 +24,10 @@ class Hints:
     findings: list[dict[str, Any]]  # How each requirement fared.
     scenario: dict[str, Any]
 
+    def title_of_mark(self, name: str) -> str:
+        is_met = all(finding.get("outcome") == "met" for finding in self.findings)
+        return name if name != "chosen" or is_met else "nearest, but not enough"
+
     def settings_of(self, policy: str) -> dict[str, Any]:
         listed = items_of(self.scenario.get("policies"), dict)
         return next((settings for settings in listed if settings.get("label") == policy), {})

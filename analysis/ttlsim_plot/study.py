@@ -73,9 +73,13 @@ class Study:
         row = self.hints.marks.get(name, 0 if name == "chosen" else -1)
         return list(self.runs)[row] if self.hints.is_tune and 0 <= row < len(self.runs) else None
 
+    def telling_values(self, point: Point) -> list[tuple[VariedPath, str]]:
+        """Without the paths that its policy ignores, and the knobs that tune never moved."""
+        return [(path, value) for i, (path, value) in enumerate(zip(self.paths, point.values))
+                if i not in self.ignored.get(point.policy, ()) and (len(path.values) > 1 or not self.hints.is_tune)]
+
     def settings_at(self, point: Point) -> list[str]:
-        return [path.describe(value) for i, (path, value) in enumerate(zip(self.paths, point.values))
-                if i not in self.ignored.get(point.policy, ())]
+        return [path.describe(value) for path, value in self.telling_values(point)]
 
     def name_of(self, point: Point) -> str:
         settings = ", ".join(self.settings_at(point))

@@ -49,7 +49,8 @@ def summary_table(study: Study) -> str:
     for point in points[:MOST_ROWS]:
         model, figures = study.runs[point][0].model, study.figures[point]
         remarks = f"<small>{escape(model)}</small>" if model != point.policy else ""
-        remarks += "".join(f"<small><b>{name}</b></small>" for name, own in marked.items() if own == point)
+        remarks += "".join(f"<small><b>{study.hints.title_of_mark(name)}</b></small>"
+                           for name, own in marked.items() if own == point)
         if figures["stale_keys_climbing"].mean > 0:
             remarks += '<small class="climbing">still climbing</small>'
         rows.append((_labels(study, point, remarks), figures))

@@ -19,6 +19,8 @@ constexpr std::size_t kMostRows = 500;
 constexpr std::size_t kMostWaiting = 32'768;
 /// A shape that is rarer among the waiting keys waits for more of them, lest it hide finer ones.
 constexpr std::size_t kLeastKeysWhileWaiting = 64;
+/// Learning is slow, so it pauses when a database's names turn out to have no shape.
+constexpr std::size_t kKeysBeforeLearningAgain = 60 * kMostWaiting;
 
 /// Sorts keys into tallies. A key of no known family waits, until there are enough to learn shapes from.
 class Sorter {
@@ -28,14 +30,22 @@ class Sorter {
 
   void take_key() {
     const std::string& name = reader_.name();
-    if (const std::optional<Families::Id> id = families_.find(name)) {
+    std::optional<Families::Id> id = families_.find(name);
+    if (!id && unlearnt_ > 0 && reader_.db() == shapeless_db_) {
+      --unlearnt_;
+      id = Families::kRest;
+    }
+    if (id) {
       FamilyTally& tally = tally_of(reader_.db(), *id);
       return tally.add(tally.samples_next() ? read_in_full() : reader_.read_value(Detail::Memory), name);
     }
     waiting_.push_back({read_in_full(), abridged(name)});
     if (waiting_.size() < kMostWaiting) return;
     learn(kLeastKeysWhileWaiting);
-    if (waiting_.size() > kMostWaiting / 2) place_all();
+    if (waiting_.size() <= kMostWaiting / 2) return;
+    place_all();
+    shapeless_db_ = reader_.db();
+    unlearnt_ = kKeysBeforeLearningAgain;
   }
 
   void place_all() {
@@ -105,6 +115,8 @@ class Sorter {
   std::map<std::int64_t, Row> rows_;
   std::map<std::int64_t, Row>::iterator row_ = rows_.end();
   std::vector<Waiting> waiting_;
+  std::int64_t shapeless_db_ = 0;
+  std::size_t unlearnt_ = 0;
 };
 
 /// Returns its index.

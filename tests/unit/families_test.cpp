@@ -107,7 +107,7 @@ TEST_F(FamiliesTest, AnySeparatorWillDo) {
 TEST_F(FamiliesTest, AWordNeedsNoSeparator) {
   for (const char* shape : {"user*", "u*", "product*", "profile*", "c*", "order*:items"})
     add_shape(shape, 300, [&] { return number(); });
-  for (const char* shape : {"sess*", "token*", "*"}) add_shape(shape, 300, [&] { return hex(32); });
+  for (const char* shape : {"sess*", "token*", "id*", "*"}) add_shape(shape, 300, [&] { return hex(32); });
   expect_found();
 }
 
@@ -117,6 +117,15 @@ TEST_F(FamiliesTest, ManyWordsAtOnePlaceAreValues) {
   add("product:*", 2000, [&] { return "product:" + number() + ":" + word_among(40); });
   add("post:*", 2000, [&] { return "post:" + number() + "-" + word_among(15) + "-" + word_among(15); });
   add("inbox:*", 3000, [&] { return "inbox:" + word_among(100) + ":" + number(); });
+  expect_found();
+}
+
+TEST_F(FamiliesTest, NumberedWordsAndTheBusiestUsersAreValues) {
+  add("{t*}:cart:*", 800, [&] { return fmt::format("{{t{}}}:cart:{}", random_.below(8), number()); });
+  add("team:*", 900, [&] { return "team:" + word_among(10) + ":" + number(); });
+  add("inbox:*", 4000,
+      [&] { return "inbox:" + word_among(std::size_t{1} << random_.below(11)) + ":" + number(); });
+  add("inbox:index:*", 9000, [&] { return "inbox:index:" + number(); });
   expect_found();
 }
 

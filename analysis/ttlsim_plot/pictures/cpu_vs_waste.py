@@ -30,7 +30,8 @@ def draw(study: Study, subset: Subset, curves: Curves) -> Chart | None:
     if not places:
         return None
     is_labelled = len(places) <= _MOST_LABELLED
-    footnote = f"Labels give {', '.join(study.path_names)}." if study.paths and is_labelled else ""
+    named = dict.fromkeys(path.short_name for point in places for path, _ in study.telling_values(point))
+    footnote = f"Labels give {', '.join(named)}." if named and is_labelled else ""
     footnote += " Points are means over replicates." if study.has_replicates else ""
     footnote += left_out(study, [study.runs[point][0] for point in points if point not in places],
                          "with a figure unknown")
@@ -42,7 +43,8 @@ def draw(study: Study, subset: Subset, curves: Curves) -> Chart | None:
     for name, style in _MARKS.items():
         if (point := study.marked(name)) and point in places:
             axes.plot(*places[point], **style)
-            entries.append((f"{name}: {', '.join(study.settings_at(point)) or point.policy}", style))
+            settings = ", ".join(study.settings_at(point)) or point.policy
+            entries.append((f"{study.hints.title_of_mark(name)}: {settings}", style))
     if bounded := [place for point, place in places.items() if focus.at(point).is_lower_bound]:
         axes.plot(*zip(*bounded), **LOWER_BOUND)
         entries.append(("only a lower bound", LOWER_BOUND))
@@ -76,8 +78,7 @@ def _draw_policy(axes: Axes, study: Study, subset: Subset, policy: str,
 def _labels(study: Study, places: dict[Point, Place]) -> dict[Place, str]:
     names: dict[Place, list[str]] = {}
     for point, place in places.items():
-        name = ", ".join(path.labels[value] for i, (path, value) in enumerate(zip(study.paths, point.values))
-                         if i not in study.ignored.get(point.policy, ()))
+        name = ", ".join(path.labels[value] for path, value in study.telling_values(point))
         names.setdefault(place, []).append(name or point.policy)
     return {place: shortened(" / ".join(dict.fromkeys(own)), 36) for place, own in names.items()}
 

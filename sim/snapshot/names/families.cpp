@@ -56,8 +56,14 @@ std::optional<Families::Id> Families::find(std::string_view name) const {
 }
 
 void Families::learn(std::span<const std::string_view> names, std::size_t least_keys) {
-  for (const auto& [shape, keys] : find_shapes(names)) {
-    if (keys < least_keys || shapes_ == kMostShapes) break;
+  const std::vector<FoundShape> found = find_shapes(names);
+  for (const auto& [shape, keys] : found) {
+    if (shapes_ == kMostShapes) break;
+    // A rare shape cannot wait for more keys if a common one would take them.
+    const auto takes = [&, &start = shape.start](const FoundShape& other) {
+      return other.keys >= least_keys && !other.shape.start.empty() && start.starts_with(other.shape.start);
+    };
+    if (keys < least_keys && std::ranges::none_of(found, takes)) continue;
     ++shapes_;
     const Learnt learnt{shape, id_for(shape.text())};
     for (std::size_t byte = 0; byte < learnt_.size(); ++byte) {

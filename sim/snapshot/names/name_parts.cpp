@@ -41,6 +41,7 @@ std::string_view leading_word(std::string_view name) {
 bool is_bare_identifier(std::string_view name) {
   constexpr std::size_t kShortestHash = 16;
   if (name.size() < kShortestHash) return is_number(name);
+  if (is_letter(name.front()) && is_number(name.substr(1))) return false;
   return std::ranges::all_of(
       name, [](char byte) { return is_digit(byte) || (byte >= 'a' && byte <= 'f') || byte == '-'; });
 }
