@@ -1,0 +1,126 @@
+// A known workload is played, its keys are imported as a snapshot's would be, and the imported scenario must
+// then predict what the known one does under another setting.
+
+#include "import/import.hpp"
+
+#include <map>
+
+#include "harness.hpp"
+#include "policy/common_settings.hpp"
+
+namespace ttlsim {
+namespace {
+
+/// With a family for each letter that a group's name starts with.
+Evidence snapshot_after(const Scenario& scenario) {
+  const PolicyChoice& policy = scenario.policies.front();
+  Server server{*policy.model, policy.settings, run_options(scenario, 7)};
+  server.play(requests_of(scenario));
+  server.idle_until(scenario.duration.value_or(0));
+
+  std::map<char, Profile> profiles;
+  std::map<char, std::map<Millis, Tally>> due;
+  server.keys().for_each([&](KeyRef key) {
+    const Group& group = scenario.groups[server.keys().footprints()[key->footprint].group];
+    Profile& profile = profiles[group.name.front()];
+    profile.db = group.db;
+    profile.name = group.name.substr(0, 1);
+    KeyFacts facts;
+    facts.name_size = group.key_size;
+    facts.bytes = server.keys().bytes_of(*key.slot);
+    if (key->has_ttl()) facts.deadline = key->deadline - server.clock().now_ms();
+    (facts.deadline ? due[group.name.front()][*facts.deadline] : profile.lasting) += {1, static_cast<double>(facts.bytes)};
+    if (profile.examples.size() < kSampleKeys) profile.examples.push_back(facts);
+  });
+  Evidence evidence;
+  evidence.source = "snapshot";
+  evidence.model = policy.model;
+  evidence.counts_keys = evidence.sees_stale = true;
+  for (auto& [letter, profile] : profiles) {
+    for (const auto& [millis, tally] : due[letter])
+      profile.deadlines.add(static_cast<double>(millis) / 1000, static_cast<double>(millis + 1) / 1000, tally);
+    evidence.profiles.push_back(profile);
+  }
+  return evidence;
+}
+
+struct Known {
+  const char* name;
+  const char* workload;
+  const char* said = "";  ///< In the scenario or the report.
+  const char* settings = "{}";
+  const char* policy = "redis-7.4";
+};
+
+class Imports : public testing::TestWithParam<Known> {};
+
+TEST_P(Imports, PredictTheStaleMemoryAsItIsAndAfterAChange) {
+  const Known& known = GetParam();
+  const std::string json = fmt::format(R"({{"duration": 200, "warmup": 100, "workload": {{{}}}, "settings": {}}})",
+                                       known.workload, known.settings);
+  const Scenario scenario = scenario_of(json, known.policy);
+  const Imported imported =
+      import_keys(snapshot_after(scenario), {.config = ServerConfig{scenario.policies.front().settings, {}}});
+  SCOPED_TRACE(imported.report + imported.scenario);
+  if (getenv("SHOW")) fprintf(stderr, "%s%s", imported.report.c_str(), imported.scenario.c_str());
+  EXPECT_NE((imported.report + imported.scenario).find(known.said), std::string::npos);
+  EXPECT_EQ(imported.report.find("Warning:"), std::string::npos);
+  for (const char* change : {"seed=1", "settings.hz=60"}) {
+    const Results truth = results_of(json, known.policy, {change});
+    const Results predicted = results_of(imported.scenario, known.policy, {change});
+    fprintf(stderr, "ERR %s %+.3f %+.3f\n", known.name, predicted.total.stale_bytes_mean / truth.total.stale_bytes_mean - 1, predicted.total.used_bytes_mean / truth.total.used_bytes_mean - 1);
+    EXPECT_TRUE(within(0.1, predicted.total.stale_bytes_mean, truth.total.stale_bytes_mean)) << change;
+    EXPECT_TRUE(within(0.05, predicted.total.used_bytes_mean, truth.total.used_bytes_mean)) << change;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Workloads, Imports,
+    testing::Values(
+        Known{"Jittered", R"("a": {"writes": 400, "ttl": 30, "ttl_jitter": "40%", "value_size": 900})", "uniform"},
+        Known{"SkewedSizes",
+              R"("a": {"writes": 500, "ttl": {"exponential": 15}, "value_size": {"lognormal": {"median": 300, "sigma": 1.2}}})",
+              "exponential", "{}", "redis-6.2"},
+        Known{"LargeShortLivedKeysInOneFamily",
+              R"("a1": {"writes": 300, "ttl": 6, "value_size": 5000},
+                 "a2": {"writes": 20, "ttl": "10m", "preload": "steady"}, "a3": {"preload": 3000, "ttl": null})",
+              "a-no-ttl", "{}", "valkey-9.1"},
+        Known{"SlidingSessions",
+              R"("a": {"keys": 20000, "zipf": 0.6, "reads": 900, "on_miss": "set", "on_hit": "refresh", "ttl": 30,
+                       "preload": "steady"})",
+              "refresh"},
+        Known{"BusyCache",
+              R"("a": {"keys": 12000, "zipf": 0.8, "reads": 1200, "on_miss": "set", "ttl": 10, "value_size": 3000},
+                 "b": {"preload": 20000, "ttl": {"uniform": ["1h", "1d"]}})",
+              "on_miss", "{}", "redis-8.8"},
+        Known{"ReadsTakeNearlyAll",
+              R"("a": {"keys": 4000, "reads": 2000, "on_miss": "set", "ttl": 10, "value_size": 3000},
+                 "b": {"preload": 30000, "ttl": {"uniform": ["1h", "1d"]}})",
+              "on_miss"},
+        Known{"TwoDatabasesAndRandomDraws",
+              R"("a": {"writes": 300, "ttl": 15, "value_size": 500}, "b": {"db": 3, "writes": 200, "ttl": 8})",
+              R"("db": 3)", "{}", "redis-5.0"},
+        Known{"BriefLocks", R"("a": {"writes": 400, "ttl": "50ms"}, "b": {"writes": 10, "ttl": "20m", "preload": "steady"})"},
+        Known{"Heartbeats",
+              R"("a": {"keys": 5000, "writes": 1500, "ttl": 60}, "b": {"writes": 300, "ttl": 10, "value_size": 700})",
+              "renewed"},
+        Known{"MassExpiryAhead", R"("a": {"preload": 8000, "ttl": {"at": "8m"}}, "b": {"writes": 300, "ttl": 10})",
+              "8,000 keys fall due together"},
+        Known{"Evicting", R"("a": {"writes": 300, "ttl": "1h", "value_size": 1000}, "b": {"writes": 300, "ttl": 5, "value_size": 500})",
+              "is full", R"({"maxmemory": "16mb", "maxmemory_policy": "allkeys-lru"})"},
+        Known{"EvictingCache", R"("a": {"keys": 50000, "zipf": 0.8, "reads": 1200, "on_miss": "set", "ttl": 30, "value_size": 1000}, "b": {"writes": 300, "ttl": 5, "value_size": 500})",
+              "", R"({"maxmemory": "14mb", "maxmemory_policy": "allkeys-lru"})"},
+        Known{"EvictingTtl", R"("a": {"writes": 300, "ttl": 60, "value_size": 1000}, "b": {"writes": 300, "ttl": 5, "value_size": 500}, "c": {"preload": 5000, "ttl": null})",
+              "", R"({"maxmemory": "23mb", "maxmemory_policy": "volatile-ttl"})"},
+        Known{"EvictingRandom", R"("a": {"writes": 300, "ttl": 60, "value_size": 1000}, "b": {"writes": 300, "ttl": 5, "value_size": 500})",
+              "", R"({"maxmemory": "14mb", "maxmemory_policy": "allkeys-random"})"},
+        Known{"Aligned", R"("a": {"writes": 500, "ttl": {"align": "1m"}}, "b": {"writes": 100, "ttl": 40})"},
+        Known{"Aligned10", R"("a": {"writes": 500, "ttl": {"align": "7s"}}, "b": {"writes": 100, "ttl": 100})"},
+        Known{"ThreeTtls", R"("a": {"writes": 600, "ttl": {"mix": [{"weight":5,"ttl":3},{"weight":3,"ttl":20},{"weight":1,"ttl":90}]}, "ttl_jitter": "10%"})"},
+        Known{"Deleted", R"("a": {"keys": 30000, "writes": 600, "deletes": 300, "ttl": 30})"},
+        Known{"ReadOnce", R"("a": {"writes": 600, "ttl": 10, "read_after": {"delay": {"exponential": 20}, "share": 0.8}, "value_size": 1000}, "b": {"preload": 20000, "ttl": {"uniform": ["1h", "1d"]}})"},
+        Known{"Young", R"("a": {"writes": 100, "ttl": "1h"}, "b": {"writes": 300, "ttl": 10, "value_size": 2000})"}),
+    [](const testing::TestParamInfo<Known>& row) { return row.param.name; });
+
+}  // namespace
+}  // namespace ttlsim
