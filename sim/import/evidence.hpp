@@ -21,6 +21,7 @@ struct Evidence {
   bool counts_keys = false;
   bool sees_stale = false;
   double doubt = 0;  ///< Seconds by which the moment of looking may be off.
+  std::optional<double> unix_seconds;  ///< That moment, if there was only one.
   Bytes quantum = 8;
   std::optional<std::int64_t> slots;  ///< Of a cluster node.
   Notes notes;
@@ -32,6 +33,9 @@ Evidence evidence_of(const Census& census, const std::optional<Observation>& inf
 /// From the output of ttlsim-sample. `name` is for messages.
 Evidence evidence_of_sample(std::string_view text, const std::string& name, const Observation& info,
                             const std::vector<NamedGlob>& families);
+
+/// Finds the families of a cluster node that hash tags keep in a few slots.
+void find_hash_tags(Evidence& evidence);
 
 /// Joins the least families of each database, so that the scenario stays short.
 void keep_main_families(std::vector<Profile>& profiles);

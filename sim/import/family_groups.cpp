@@ -31,14 +31,17 @@ class GroupMaker {
   FamilyGroups make() && {
     for (const SizedFlows& sized : flows_by_size(profile_, family_.lifetimes.flows)) add_flows(sized);
     std::vector<Stretch> batches = family_.lifetimes.batches;
-    if (!batches.empty() && is_being_written(batches.back())) {
+    if (!batches.empty() && ends_this_minute(batches.back())) {
+      add_aligned(batches.back());
+      batches.pop_back();
+    } else if (!batches.empty() && is_being_written(batches.back())) {
       add_renewed(batches.back());
       batches.pop_back();
     }
     if (!batches.empty()) add_batches(batches);
     if (profile_.lasting.keys > 0) add_lasting();
     if (family_.curve.smoothed) warn("its deadlines come in bursts, which the scenario averages out");
-    if (family_.backlog) {
+    if (family_.backlog && !made_.cyclic) {
       warn(fmt::format("its {} stale keys are left from a burst or a mass expiry, which the scenario lacks",
                        show_count(profile_.deadlines.stale().keys)));
     }
@@ -54,6 +57,7 @@ class GroupMaker {
   void add(Group group, const std::string& kind, const std::vector<KeyFacts>& examples, double bytes_each) {
     group.name = made_.groups.empty() ? name_ : name_ + "-" + kind;
     group.db = profile_.db;
+    group.hash_tags = profile_.hash_tags;
     fit_values(group, examples, bytes_each, setting_.layout);
     made_.groups.push_back(std::move(group));
   }
@@ -100,6 +104,24 @@ class GroupMaker {
     group.set_on_miss = true;
   }
 
+  /// Chance seldom puts a batch on the very next whole minute, and rate limiters always do.
+  bool ends_this_minute(const Stretch& batch) const {
+    const auto [from, to] = span_of(batch);
+    if (!setting_.unix_seconds || to - from > 1 || to > kLimiterWindow - 2) return false;
+    return std::abs(std::remainder(*setting_.unix_seconds + to, kLimiterWindow)) < 1;
+  }
+
+  void add_aligned(const Stretch& batch) {
+    const double rate = profile_.weight * batch.keys / (kLimiterWindow - span_of(batch).second);
+    Group group = steady_group(rate, {Distribution::Form::Align, kLimiterWindow});
+    group.preload_steady = false;
+    add(std::move(group), "minute", profile_.examples_due(batch.from, batch.to),
+        profile_.deadlines.between(batch.from, batch.to).bytes_each());
+    made_.cyclic = true;
+    warn("its keys fall due at the end of this minute, and are taken to do so each minute. The snapshot shows one "
+         "moment of that cycle, and the model its mean");
+  }
+
   /// Whether the newest keys have just got a round TTL.
   bool is_being_written(const Stretch& batch) const {
     const double unit = batch.to < 120 ? 5 : 60;
@@ -144,7 +166,7 @@ class GroupMaker {
       const bool narrow = to - from < 0.1 * from;
       Distribution ttl{Distribution::Form::Uniform, from, to};
       if (narrow) ttl = {to - from < 1 ? Distribution::Form::At : ttl.form, std::floor(from), std::ceil(to)};
-      ttls.emplace_back(batch.keys, narrow && to < round_seconds(kLastDeadline) ? ttl : rounded_ttl(ttl));
+      ttls.emplace_back(batch.keys, narrow && to < to_seconds(kLongestRun) ? ttl : rounded_ttl(ttl));
       all += {batch.keys, batch.keys * profile_.deadlines.between(batch.from, batch.to).bytes_each()};
       if (!narrow || profile_.weight * batch.keys < kKeysOfMass) continue;
       if (!made_.first_mass_expiry) made_.first_mass_expiry = from;

@@ -10,11 +10,15 @@
 
 namespace ttlsim {
 
+/// The seconds in which rate limiters commonly count.
+inline constexpr double kLimiterWindow = 60;
+
 /// A family as groups of a scenario. Most need one. Keys without a TTL, a batch, and long-lived keys of
 /// another size each take a group of their own.
 struct FamilyGroups {
   std::vector<Group> groups;
   std::optional<double> first_mass_expiry;
+  bool cyclic = false;  ///< Its keys fall due at the end of each kLimiterWindow.
   std::vector<std::string> warnings;  ///< Where it is not in a steady state.
   std::vector<std::string> assumptions;
 };
@@ -23,6 +27,7 @@ struct FamilyGroups {
 struct GroupSetting {
   Layout layout;
   double doubt = 0;
+  std::optional<double> unix_seconds = {};
   /// If it evicts: the time in which its writes would fill it.
   std::optional<double> turnover = {};
   bool evicts_lasting_keys = false;

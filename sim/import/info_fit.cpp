@@ -66,9 +66,7 @@ class InfoSolver {
       run_model(unlimited);
       if (correct_live_keys() < 0.01 && round > 0) break;
     }
-    const Results& results = fit_.run->results;
-    double table_bytes = results.total.used_bytes_mean;
-    for (const KeyFigures& group : results.groups) table_bytes -= group.used_bytes_mean;
+    const double table_bytes = fit_.run->table_bytes();
     fit_.bytes_each = std::max((seen_.used_bytes - table_bytes) / seen_.total(&Info::Database::keys), 1.0);
     run_model(server_);
     return std::move(fit_);

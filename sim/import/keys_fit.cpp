@@ -31,10 +31,7 @@ class KeysSolver {
     constexpr int kMostRounds = 4;
     run_model();
     // Eviction takes stale keys too, so their lateness would tell nothing of reads.
-    if (evidence_.sees_stale && !fit_.evicting) {
-      read_stale_keys();
-      run_model();
-    }
+    if (evidence_.sees_stale && !fit_.evicting) refine_by_stale_keys();
     if (evidence_.counts_keys) return std::move(fit_);
     for (int round = 0; round < kMostRounds && correct_weights() > 0.01; ++round) {
       if (round == 1) take_expiry_rate();
@@ -45,7 +42,7 @@ class KeysSolver {
 
  private:
   void run_model() {
-    GroupSetting setting{server_.layout(), evidence_.doubt};
+    GroupSetting setting{server_.layout(), evidence_.doubt, evidence_.unix_seconds};
     RunLimits limits;
     if (fit_.evicting) {
       setting.turnover = turnover();
@@ -57,6 +54,7 @@ class KeysSolver {
     for (std::size_t i = 0; i < fit_.families.size(); ++i) {
       const FamilyGroups& own = fit_.groups.emplace_back(groups_of(fit_.families[i], fit_.names[i], setting));
       all.insert(all.end(), own.groups.begin(), own.groups.end());
+      if (own.cyclic) limits.least_warmup = std::max(limits.least_warmup, 2 * kLimiterWindow);
       if (own.first_mass_expiry &&
           (!limits.first_mass_expiry || own.first_mass_expiry < limits.first_mass_expiry))
         limits.first_mass_expiry = own.first_mass_expiry;
@@ -69,18 +67,45 @@ class KeysSolver {
   std::optional<double> turnover() const {
     double longest = 0;
     for (const FamilyFit& family : fit_.families) {
-      if (family.lifetimes.live() < 1.05 * family.profile.deadlines.all().keys) continue;
+      if (family.lifetimes.live() <= 1.05 * family.profile.deadlines.all().keys) continue;
       longest = std::max(longest, family.profile.deadlines.all().keys / family.lifetimes.flows.back().rate);
     }
     return longest > 0 ? std::optional{longest} : std::nullopt;
   }
 
-  void read_stale_keys() {
+  /// Bursts and evictions also shape the lateness, so what is read from it stands only if the model bears it out.
+  void refine_by_stale_keys() {
+    constexpr double kNoise = 0.05;
+    const std::vector<FamilyFit> before = fit_.families;
+    const std::map<int, double> errors_before = errors_in_stale_keys();
     std::map<int, std::vector<FamilyFit*>> databases;
     for (FamilyFit& family : fit_.families) databases[family.profile.db].push_back(&family);
     const bool random = release_for(evidence_.model->name)->cycle.walk == CycleRules::Walk::RandomDraws;
-    for (auto& [db, families] : databases)
-      read_lateness(families, {random, fit_.run->mean_stay(db), evidence_.doubt});
+    for (auto& [db, families] : databases) read_lateness(families, {random, fit_.run->mean_stay(db), evidence_.doubt});
+    run_model();
+
+    bool withdrawn = false;
+    const std::map<int, double> errors = errors_in_stale_keys();
+    for (std::size_t i = 0; i < before.size(); ++i) {
+      FamilyFit& family = fit_.families[i];
+      if (!family.revisits || errors.at(family.profile.db) <= errors_before.at(family.profile.db) + kNoise) continue;
+      family = before[i];
+      withdrawn = true;
+    }
+    if (withdrawn) run_model();
+  }
+
+  /// For each database, as a share of the snapshot's.
+  std::map<int, double> errors_in_stale_keys() const {
+    std::map<int, double> errors;
+    std::map<int, double> totals;
+    for (std::size_t i = 0; i < fit_.families.size(); ++i) {
+      const Profile& profile = fit_.families[i].profile;
+      errors[profile.db] += std::abs(fit_.modelled(i, &KeyFigures::stale_keys_mean) - profile.deadlines.stale().keys);
+      totals[profile.db] += profile.deadlines.stale().keys;
+    }
+    for (auto& [db, error] : errors) error /= std::max(totals[db], 1.0);
+    return errors;
   }
 
   /// INFO counts stale keys among those with a TTL, and the model says how many that is. Returns the share of
@@ -149,13 +174,19 @@ double distance_of(const KeysFit& fit, const Evidence& evidence, const KeysFit& 
   return live / all_live + stale / std::max(all_stale, 0.05 * all_live);
 }
 
+double used_bytes_of(const Evidence& evidence, const ModelRun& run) {
+  double bytes = run.table_bytes();
+  for (const Profile& profile : evidence.profiles) bytes += profile.weight * profile.all().bytes;
+  return bytes;
+}
+
 KeysFit best_fit(const Evidence& evidence, const KnownServer& server,
                  const std::optional<Observation>& info) {
   // Only the fit that evicts can say what freed memory is used for, so it may be a little further off.
   constexpr double kWorthOfEvicting = 0.15;
   KeysFit fit = KeysSolver{evidence, server, info, false}.solve();
   const bool counted_none = info && info->has_rates && !info->replica && info->eviction_rate == 0;
-  if (counted_none || !server.evicts_at(info ? info->used_bytes : fit.run->results.total.used_bytes_mean))
+  if (counted_none || !server.evicts_at(info ? info->used_bytes : used_bytes_of(evidence, *fit.run)))
     return fit;
   KeysFit evicting = KeysSolver{evidence, server, info, true}.solve();
   return distance_of(evicting, evidence, fit) < distance_of(fit, evidence, fit) + kWorthOfEvicting ? evicting
@@ -179,6 +210,7 @@ Imported import_keys(Evidence evidence, const ServerSources& sources) {
     refuse("the {} and INFO have no keys in common; take both from one server", evidence.source);
   KnownServer server{*evidence.model, sources, std::ranges::max(evidence.profiles, {}, &Profile::db).db + 1};
   server.policy.settings.set(setting::kAllocator, allocator_name(evidence.quantum));
+  find_hash_tags(evidence);
   if (evidence.slots) server.own_slots(*evidence.slots);
 
   KeysFit fit = best_fit(evidence, server, sources.info);

@@ -68,6 +68,7 @@ std::string disagreement(const KeysFit& fit, const Evidence& evidence,
   const auto differ = [](double got, double wanted, double noise) {
     return std::abs(got - wanted) > kTolerated * wanted + noise;
   };
+  if (std::ranges::any_of(fit.groups, &FamilyGroups::cyclic)) return "";
   if (evidence.sees_stale) {
     const double noise =
         kNegligibleShare * seen.all.bytes +
@@ -152,7 +153,7 @@ std::vector<std::string> unsteady_families(const KeysFit& fit) {
   for (const FamilyGroups& family : fit.groups) {
     points.insert(points.end(), family.warnings.begin(), family.warnings.end());
     if (family.first_mass_expiry >= to_seconds(fit.run->scenario.duration.value_or(0)))
-      points.back() += " To see it, --set a longer duration.";
+      points.emplace_back("The run ends before that; to see it, --set a longer duration.");
   }
   return points;
 }

@@ -11,8 +11,8 @@ namespace ttlsim {
 
 /// What import is told of a server, apart from its keys.
 struct ServerSources {
-  std::optional<Observation> info;
-  std::optional<ServerConfig> config;
+  std::optional<Observation> info = {};
+  std::optional<ServerConfig> config = {};
 };
 
 /// A server's model, with the settings that its sources show.

@@ -142,7 +142,7 @@ void Lifetimes::scale_rate(double factor) {
   Flow& first = flows.front();
   const double own_factor = std::max(1 + (factor - 1) * rate() / first.rate, 0.2);
   first.rate *= own_factor;
-  if (level && !first.prolonged()) return;
+  if (level) return;
   for (double* time : {&first.ttl.a, &first.ttl.b, &first.lifetime}) *time /= own_factor;
 }
 
@@ -154,11 +154,11 @@ Lifetimes lifetimes_of(std::vector<Stretch> curve, bool evicts) {
   bridge_dips(curve);
   if (evicts) restore_evicted(curve);
   const Stretch& first = curve.front();
-  found.level = first.flat();
   // A line's end is twice as noisy as its middle.
-  found.evidence = found.level ? first.keys : std::min(first.keys, first.first_rate * first.width()) / 4;
+  found.evidence = first.flat() ? first.keys : std::min(first.keys, first.first_rate * first.width()) / 4;
   FlowFinder finder{first.first_rate, found};
   for (const Stretch& stretch : curve) finder.pass(stretch, &stretch == &curve.back());
+  found.level = first.flat() && !found.flows.empty() && first.to > 0.9 * found.flows.front().lifetime;
   std::ranges::sort(found.batches, {}, &Stretch::from);
   return found;
 }

@@ -125,6 +125,12 @@ double ModelRun::mean_stay(int db) const {
 
 double ModelRun::expiry_rate() const { return expired_in(results.total) / results.window_seconds(); }
 
+double ModelRun::table_bytes() const {
+  double bytes = results.total.used_bytes_mean;
+  for (const KeyFigures& group : results.groups) bytes -= group.used_bytes_mean;
+  return bytes;
+}
+
 Rate steady_rate(double rate) { return {RateTerm{.steps = {{0, to_figures(rate)}}}}; }
 
 Group steady_group(double rate, const Distribution& ttl) {

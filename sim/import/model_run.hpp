@@ -28,6 +28,7 @@ struct ModelRun {
   /// How long its keys stay stale, on average.
   double mean_stay(int db) const;
   double expiry_rate() const;
+  double table_bytes() const;
   double stale_share() const {
     return results.total.stale_bytes_mean / std::max(results.total.used_bytes_mean, 1.0);
   }

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "core/cluster_slot.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
@@ -41,6 +42,7 @@ std::optional<Draw> read_draw(const std::string& line, const std::string& place)
   draw.facts.type = value_type_named(lower(words[1]));
   draw.facts.name_size = std::ssize(draw.name);
   draw.facts.bytes = *bytes;
+  if (hash_tag(draw.name)) draw.facts.tag_slot = static_cast<std::uint16_t>(slot_of_name(draw.name));
   if (*pttl >= 0) draw.facts.deadline = std::min(*pttl, kLastDeadline);
   return draw;
 }

@@ -65,6 +65,7 @@ Evidence evidence_of(const Census& census, const std::optional<Observation>& inf
   constexpr Millis kDoubtOfDating = 100;
   const Millis bound = std::max(census.instant->latest, -census.instant->earliest);
   evidence.doubt = seconds_of(census.instant->dated_by.empty() ? bound : std::min(bound, kDoubtOfDating));
+  evidence.unix_seconds = seconds_of(census.instant->unix_ms);
   evidence.quantum = census.quantum;
   if (census.node) evidence.slots = census.node->owned;
   evidence.notes = census.notes();

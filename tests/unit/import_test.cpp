@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "core/cluster_slot.hpp"
 #include "harness.hpp"
 #include "policy/common_settings.hpp"
 
@@ -28,6 +29,7 @@ Evidence snapshot_after(const Scenario& scenario) {
     KeyFacts facts;
     facts.name_size = group.key_size;
     facts.bytes = server.keys().bytes_of(*key.slot);
+    if (group.hash_tags > 0) facts.tag_slot = static_cast<std::uint16_t>(slot_of(key->key, kClusterSlots));
     if (key->has_ttl()) facts.deadline = key->deadline - server.clock().now_ms();
     (facts.deadline ? due[group.name.front()][*facts.deadline] : profile.lasting) += {1, static_cast<double>(facts.bytes)};
     if (profile.examples.size() < kSampleKeys) profile.examples.push_back(facts);
@@ -35,6 +37,8 @@ Evidence snapshot_after(const Scenario& scenario) {
   Evidence evidence;
   evidence.source = "snapshot";
   evidence.model = policy.model;
+  evidence.unix_seconds = to_seconds(server.clock().now());
+  if (const std::int64_t slots = policy.settings[setting::kClusterSlots]) evidence.slots = slots;
   evidence.counts_keys = evidence.sees_stale = true;
   for (auto& [letter, profile] : profiles) {
     for (const auto& [millis, tally] : due[letter])
@@ -119,7 +123,8 @@ INSTANTIATE_TEST_SUITE_P(
         Known{"ThreeTtls", R"("a": {"writes": 600, "ttl": {"mix": [{"weight":5,"ttl":3},{"weight":3,"ttl":20},{"weight":1,"ttl":90}]}, "ttl_jitter": "10%"})"},
         Known{"Deleted", R"("a": {"keys": 30000, "writes": 600, "deletes": 300, "ttl": 30})"},
         Known{"ReadOnce", R"("a": {"writes": 600, "ttl": 10, "read_after": {"delay": {"exponential": 20}, "share": 0.8}, "value_size": 1000}, "b": {"preload": 20000, "ttl": {"uniform": ["1h", "1d"]}})"},
-        Known{"Young", R"("a": {"writes": 100, "ttl": "1h"}, "b": {"writes": 300, "ttl": 10, "value_size": 2000})"}),
+        Known{"HashTags", R"("a": {"writes": 300, "ttl": 5, "hash_tags": 4, "value_size": 1000},
+                 "b": {"preload": 20000, "ttl": {"uniform": ["1h", "1d"]}, "hash_tags": 6})", R"("hash_tags": 6)", R"({"cluster_slots": 5461})"}),
     [](const testing::TestParamInfo<Known>& row) { return row.param.name; });
 
 }  // namespace
