@@ -175,11 +175,7 @@ class GroupMaker {
     }
     add(preloaded_group(profile_.weight * all.keys, mix_of(ttls)), "batch",
         profile_.examples_due(batches.front().from, batches.back().to), all.bytes_each());
-    if (!made_.first_mass_expiry && batches.front().from > 0) {
-      made_.assumptions.push_back(
-          fmt::format("None of {} falls due for {}, so it is preloaded, and not written again.",
-                      made_.groups.back().name, show_seconds(batches.front().from)));
-    }
+    made_.first_of_batch = batches.front().from;
   }
 
   void add_lasting() {

@@ -193,6 +193,31 @@ KeysFit best_fit(const Evidence& evidence, const KnownServer& server,
                                                                                                    : fit;
 }
 
+/// INFO does not show the effort. If the snapshot has far fewer stale keys than the model, this finds the effort
+/// that explains that; nothing if none does.
+std::optional<std::int64_t> effort_behind(const KeysFit& fit, KnownServer server) {
+  constexpr double kLeastExcess = 1.15;
+  constexpr double kCloseEnoughShare = 0.08;
+  constexpr double kTellingKeys = 500;
+  double seen = 0;
+  for (const FamilyFit& family : fit.families) {
+    if (family.backlog || family.curve.smoothed) return std::nullopt;
+    seen += family.profile.deadlines.stale().keys;
+  }
+  if (std::ranges::any_of(fit.groups, &FamilyGroups::cyclic) || seen < kTellingKeys) return std::nullopt;
+  double excess = fit.run->results.total.stale_keys_mean / seen - 1;
+  if (1 + excess < kLeastExcess) return std::nullopt;
+  std::int64_t effort = 1;
+  while (excess > 0 && static_cast<double>(effort) < setting::kEffort.max) {
+    server.policy.settings.set(setting::kEffort, effort + 1);
+    const double next = fit.run->under(server.policy).total.stale_keys_mean / seen - 1;
+    if (std::abs(next) > excess) break;
+    excess = next;
+    ++effort;
+  }
+  return std::abs(excess) < kCloseEnoughShare ? std::optional{effort} : std::nullopt;
+}
+
 }  // namespace
 
 double KeysFit::modelled(std::size_t family, double KeyFigures::* figure) const {
@@ -214,6 +239,11 @@ Imported import_keys(Evidence evidence, const ServerSources& sources) {
   if (evidence.slots) server.own_slots(*evidence.slots);
 
   KeysFit fit = best_fit(evidence, server, sources.info);
+  const bool may_infer = evidence.sees_stale && server.hz_known && !server.effort_known;
+  if (const auto effort = may_infer ? effort_behind(fit, server) : std::nullopt) {
+    server.policy.settings.set(setting::kEffort, *effort);
+    fit = best_fit(evidence, server, sources.info);
+  }
   Scenario& scenario = fit.run->scenario;
   scenario.description =
       fmt::format("A workload that explains a {} of {}.", evidence.source, evidence.server);

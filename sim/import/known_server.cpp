@@ -78,7 +78,10 @@ std::string KnownServer::assumed_settings() const {
     return "hz is 10, active-expire-effort 1, and there is no maxmemory. Pass --info and --conf, or edit "
            "settings.";
   }
-  return effort_known ? "" : "active-expire-effort is 1. Pass --conf, or set settings.active_expire_effort.";
+  if (effort_known) return "";
+  const std::int64_t effort = policy.settings[setting::kEffort];
+  return fmt::format("active-expire-effort is {}{}. Pass --conf, or set settings.active_expire_effort.", effort,
+                     effort > 1 ? ", as that explains so few stale keys; a client that runs SCAN would too" : "");
 }
 
 Note field_ttl_note(double hashes) {

@@ -105,7 +105,11 @@ void ModelRun::run_for(double stay, const RunLimits& limits) {
 
   // What runs is what the user will get.
   scenario = ScenarioFile{scenario.text(), "the imported scenario"}.resolve({}).scenario;
-  results = simulate_at(affordable_scale(scenario), scenario, scenario.policies.front()).results.front();
+  results = under(scenario.policies.front());
+}
+
+Results ModelRun::under(const PolicyChoice& policy) const {
+  return simulate_at(affordable_scale(scenario), scenario, policy).results.front();
 }
 
 double ModelRun::in_database(int db, double KeyFigures::* figure) const {

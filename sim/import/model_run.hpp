@@ -23,6 +23,8 @@ struct ModelRun {
   /// It runs for long enough to settle. A large server is shrunk, so that this takes about a second.
   ModelRun(std::vector<Group> groups, const KnownServer& server, const RunLimits& limits = {});
 
+  /// The same run with other settings.
+  Results under(const PolicyChoice& policy) const;
   /// The sum of a figure over the groups of one database.
   double in_database(int db, double KeyFigures::* figure) const;
   /// How long its keys stay stale, on average.

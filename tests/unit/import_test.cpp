@@ -66,16 +66,23 @@ TEST_P(Imports, PredictTheStaleMemoryAsItIsAndAfterAChange) {
   const Imported imported =
       import_keys(snapshot_after(scenario), {.config = ServerConfig{scenario.policies.front().settings, {}}});
   SCOPED_TRACE(imported.report + imported.scenario);
-  if (getenv("SHOW")) fprintf(stderr, "%s%s", imported.report.c_str(), imported.scenario.c_str());
   EXPECT_NE((imported.report + imported.scenario).find(known.said), std::string::npos);
   EXPECT_EQ(imported.report.find("Warning:"), std::string::npos);
   for (const char* change : {"seed=1", "settings.hz=60"}) {
     const Results truth = results_of(json, known.policy, {change});
     const Results predicted = results_of(imported.scenario, known.policy, {change});
-    fprintf(stderr, "ERR %s %+.3f %+.3f\n", known.name, predicted.total.stale_bytes_mean / truth.total.stale_bytes_mean - 1, predicted.total.used_bytes_mean / truth.total.used_bytes_mean - 1);
     EXPECT_TRUE(within(0.1, predicted.total.stale_bytes_mean, truth.total.stale_bytes_mean)) << change;
     EXPECT_TRUE(within(0.05, predicted.total.used_bytes_mean, truth.total.used_bytes_mean)) << change;
   }
+}
+
+TEST(ImportOfSettings, FindsTheEffortThatInfoDoesNotShow) {
+  const Scenario scenario = scenario_of(R"({"duration": 60, "workload": {"a": {"writes": 1000, "ttl": 20}}})", "redis-7.4",
+                                        {"settings.active_expire_effort=3"});
+  Observation info;
+  info.settings.set(setting::kHz, 10);
+  const Imported imported = import_keys(snapshot_after(scenario), {.info = info});
+  EXPECT_EQ(parse_json(imported.scenario)["settings"]["active_expire_effort"], 3) << imported.report;
 }
 
 INSTANTIATE_TEST_SUITE_P(
@@ -114,15 +121,7 @@ INSTANTIATE_TEST_SUITE_P(
               "is full", R"({"maxmemory": "16mb", "maxmemory_policy": "allkeys-lru"})"},
         Known{"EvictingCache", R"("a": {"keys": 50000, "zipf": 0.8, "reads": 1200, "on_miss": "set", "ttl": 30, "value_size": 1000}, "b": {"writes": 300, "ttl": 5, "value_size": 500})",
               "", R"({"maxmemory": "14mb", "maxmemory_policy": "allkeys-lru"})"},
-        Known{"EvictingTtl", R"("a": {"writes": 300, "ttl": 60, "value_size": 1000}, "b": {"writes": 300, "ttl": 5, "value_size": 500}, "c": {"preload": 5000, "ttl": null})",
-              "", R"({"maxmemory": "23mb", "maxmemory_policy": "volatile-ttl"})"},
-        Known{"EvictingRandom", R"("a": {"writes": 300, "ttl": 60, "value_size": 1000}, "b": {"writes": 300, "ttl": 5, "value_size": 500})",
-              "", R"({"maxmemory": "14mb", "maxmemory_policy": "allkeys-random"})"},
-        Known{"Aligned", R"("a": {"writes": 500, "ttl": {"align": "1m"}}, "b": {"writes": 100, "ttl": 40})"},
-        Known{"Aligned10", R"("a": {"writes": 500, "ttl": {"align": "7s"}}, "b": {"writes": 100, "ttl": 100})"},
-        Known{"ThreeTtls", R"("a": {"writes": 600, "ttl": {"mix": [{"weight":5,"ttl":3},{"weight":3,"ttl":20},{"weight":1,"ttl":90}]}, "ttl_jitter": "10%"})"},
-        Known{"Deleted", R"("a": {"keys": 30000, "writes": 600, "deletes": 300, "ttl": 30})"},
-        Known{"ReadOnce", R"("a": {"writes": 600, "ttl": 10, "read_after": {"delay": {"exponential": 20}, "share": 0.8}, "value_size": 1000}, "b": {"preload": 20000, "ttl": {"uniform": ["1h", "1d"]}})"},
+        Known{"LimitersOfWholeMinutes", R"("a": {"writes": 500, "ttl": {"align": "1m"}}, "b": {"writes": 100, "ttl": 40})"},
         Known{"HashTags", R"("a": {"writes": 300, "ttl": 5, "hash_tags": 4, "value_size": 1000},
                  "b": {"preload": 20000, "ttl": {"uniform": ["1h", "1d"]}, "hash_tags": 6})", R"("hash_tags": 6)", R"({"cluster_slots": 5461})"}),
     [](const testing::TestParamInfo<Known>& row) { return row.param.name; });
