@@ -20,7 +20,7 @@ struct Evidence {
   /// A sample cannot see stale keys, and so does not say how many of INFO's keys are live either.
   bool counts_keys = false;
   bool sees_stale = false;
-  double doubt = 0;  ///< Seconds by which the moment of looking may be off.
+  double doubt = 0;                    ///< Seconds by which the moment of looking may be off.
   std::optional<double> unix_seconds;  ///< That moment, if there was only one.
   Bytes quantum = 8;
   std::optional<std::int64_t> slots;  ///< Of a cluster node.

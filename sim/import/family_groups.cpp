@@ -118,8 +118,10 @@ class GroupMaker {
     add(std::move(group), "minute", profile_.examples_due(batch.from, batch.to),
         profile_.deadlines.between(batch.from, batch.to).bytes_each());
     made_.cyclic = true;
-    warn("its keys fall due at the end of this minute, and are taken to do so each minute. The snapshot shows one "
-         "moment of that cycle, and the model its mean");
+    warn(
+        "its keys fall due at the end of this minute, and are taken to do so each minute. The snapshot shows "
+        "one "
+        "moment of that cycle, and the model its mean");
   }
 
   /// Whether the newest keys have just got a round TTL.

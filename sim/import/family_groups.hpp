@@ -19,8 +19,8 @@ struct FamilyGroups {
   std::vector<Group> groups;
   std::optional<double> first_mass_expiry;
   std::optional<double> first_of_batch;  ///< When the first of its keys that are not written again falls due.
-  bool cyclic = false;  ///< Its keys fall due at the end of each kLimiterWindow.
-  std::vector<std::string> warnings;  ///< Where it is not in a steady state.
+  bool cyclic = false;                   ///< Its keys fall due at the end of each kLimiterWindow.
+  std::vector<std::string> warnings;     ///< Where it is not in a steady state.
   std::vector<std::string> assumptions;
 };
 

@@ -33,8 +33,10 @@ void find_hash_tags(Evidence& evidence) {
     all_tagged = all_tagged && profile.hash_tags > 0;
     evidence.slots = std::max<std::int64_t>(*evidence.slots, profile.hash_tags);
   }
-  // Then only the slots in use are known. If families do not share them, the model needs room to keep them apart.
-  if (all_tagged && tags < 2 * *evidence.slots) evidence.slots = std::max(*evidence.slots, kSlotsOfOneInThree);
+  // Then only the slots in use are known. If families do not share them, the model needs room to keep them
+  // apart.
+  if (all_tagged && tags < 2 * *evidence.slots)
+    evidence.slots = std::max(*evidence.slots, kSlotsOfOneInThree);
 }
 
 }  // namespace ttlsim

@@ -73,7 +73,8 @@ class KeysSolver {
     return longest > 0 ? std::optional{longest} : std::nullopt;
   }
 
-  /// Bursts and evictions also shape the lateness, so what is read from it stands only if the model bears it out.
+  /// Bursts and evictions also shape the lateness, so what is read from it stands only if the model bears it
+  /// out.
   void refine_by_stale_keys() {
     constexpr double kNoise = 0.05;
     const std::vector<FamilyFit> before = fit_.families;
@@ -81,14 +82,16 @@ class KeysSolver {
     std::map<int, std::vector<FamilyFit*>> databases;
     for (FamilyFit& family : fit_.families) databases[family.profile.db].push_back(&family);
     const bool random = release_for(evidence_.model->name)->cycle.walk == CycleRules::Walk::RandomDraws;
-    for (auto& [db, families] : databases) read_lateness(families, {random, fit_.run->mean_stay(db), evidence_.doubt});
+    for (auto& [db, families] : databases)
+      read_lateness(families, {random, fit_.run->mean_stay(db), evidence_.doubt});
     run_model();
 
     bool withdrawn = false;
     const std::map<int, double> errors = errors_in_stale_keys();
     for (std::size_t i = 0; i < before.size(); ++i) {
       FamilyFit& family = fit_.families[i];
-      if (!family.revisits || errors.at(family.profile.db) <= errors_before.at(family.profile.db) + kNoise) continue;
+      if (!family.revisits || errors.at(family.profile.db) <= errors_before.at(family.profile.db) + kNoise)
+        continue;
       family = before[i];
       withdrawn = true;
     }
@@ -101,7 +104,8 @@ class KeysSolver {
     std::map<int, double> totals;
     for (std::size_t i = 0; i < fit_.families.size(); ++i) {
       const Profile& profile = fit_.families[i].profile;
-      errors[profile.db] += std::abs(fit_.modelled(i, &KeyFigures::stale_keys_mean) - profile.deadlines.stale().keys);
+      errors[profile.db] +=
+          std::abs(fit_.modelled(i, &KeyFigures::stale_keys_mean) - profile.deadlines.stale().keys);
       totals[profile.db] += profile.deadlines.stale().keys;
     }
     for (auto& [db, error] : errors) error /= std::max(totals[db], 1.0);
@@ -193,8 +197,8 @@ KeysFit best_fit(const Evidence& evidence, const KnownServer& server,
                                                                                                    : fit;
 }
 
-/// INFO does not show the effort. If the snapshot has far fewer stale keys than the model, this finds the effort
-/// that explains that; nothing if none does.
+/// INFO does not show the effort. If the snapshot has far fewer stale keys than the model, this finds the
+/// effort that explains that; nothing if none does.
 std::optional<std::int64_t> effort_behind(const KeysFit& fit, KnownServer server) {
   constexpr double kLeastExcess = 1.15;
   constexpr double kCloseEnoughShare = 0.08;

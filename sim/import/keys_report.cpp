@@ -140,8 +140,10 @@ std::vector<std::string> keys_assumptions(const KeysFit& fit, const Evidence& ev
     points.push_back(fmt::format("The node owns {} slots. Edit settings.cluster_slots.", *evidence.slots));
   for (std::size_t i = 0; i < fit.families.size(); ++i) {
     points.insert(points.end(), fit.groups[i].assumptions.begin(), fit.groups[i].assumptions.end());
-    if (const auto first = fit.groups[i].first_of_batch; first && !fit.groups[i].first_mass_expiry && fit.families[i].lifetimes.flows.empty()) {
-      points.push_back(fmt::format("None of {} falls due for {}, so it is preloaded, and not written again.", fit.names[i], show_seconds(*first)));
+    if (const auto first = fit.groups[i].first_of_batch;
+        first && !fit.groups[i].first_mass_expiry && fit.families[i].lifetimes.flows.empty()) {
+      points.push_back(fmt::format("None of {} falls due for {}, so it is preloaded, and not written again.",
+                                   fit.names[i], show_seconds(*first)));
     }
     if (!fit.families[i].revisits) continue;
     points.push_back(fmt::format(
@@ -160,11 +162,13 @@ std::vector<std::string> unsteady_families(const KeysFit& fit) {
     points.insert(points.end(), family.warnings.begin(), family.warnings.end());
     unseen_mass = unseen_mass || family.first_mass_expiry >= duration;
     if (family.first_mass_expiry || family.first_of_batch.value_or(duration) >= duration) continue;
-    points.push_back(fmt::format("{} is not in a steady state: some of it was written in a burst, and starts to fall due in {}. "
-                                 "The scenario does not write that again; if it recurs, give the group its writes.",
-                                 fit.names[i], show_seconds(family.first_of_batch.value_or(0))));
+    points.push_back(fmt::format(
+        "{} is not in a steady state: some of it was written in a burst, and starts to fall due in {}. "
+        "The scenario does not write that again; if it recurs, give the group its writes.",
+        fit.names[i], show_seconds(family.first_of_batch.value_or(0))));
   }
-  if (unseen_mass) points.emplace_back("The run ends before a mass expiry. To see it, --set a longer duration.");
+  if (unseen_mass)
+    points.emplace_back("The run ends before a mass expiry. To see it, --set a longer duration.");
   return points;
 }
 

@@ -80,8 +80,9 @@ std::string KnownServer::assumed_settings() const {
   }
   if (effort_known) return "";
   const std::int64_t effort = policy.settings[setting::kEffort];
-  return fmt::format("active-expire-effort is {}{}. Pass --conf, or set settings.active_expire_effort.", effort,
-                     effort > 1 ? ", as that explains so few stale keys; a client that runs SCAN would too" : "");
+  return fmt::format(
+      "active-expire-effort is {}{}. Pass --conf, or set settings.active_expire_effort.", effort,
+      effort > 1 ? ", as that explains so few stale keys; a client that runs SCAN would too" : "");
 }
 
 Note field_ttl_note(double hashes) {

@@ -27,7 +27,7 @@ struct Lifetimes {
   std::vector<Flow> flows;       ///< The shortest TTL first.
   std::vector<Stretch> batches;  ///< Keys that no steady flow explains.
   double evidence = 0;           ///< The count whose Poisson noise the whole rate has.
-  bool level = false;            ///< The curve is flat up to the first TTL, so an error in the rate is none in that.
+  bool level = false;  ///< The curve is flat up to the first TTL, so an error in the rate is none in that.
 
   double rate() const;
   double live() const;

@@ -58,7 +58,7 @@ class Deadlines {
 struct Profile {
   std::uint16_t db = 0;
   std::string name;
-  double weight = 1;  ///< The server's keys that one observation stands for.
+  double weight = 1;            ///< The server's keys that one observation stands for.
   std::uint32_t hash_tags = 0;  ///< If they keep its keys in a few of a node's slots.
   Deadlines deadlines;
   Tally lasting;  ///< Keys without a TTL.

@@ -24,14 +24,16 @@ void add_json_directives(const nlohmann::json& json, const std::string& file, st
   }
 }
 
-/// Turns the commas between cells into blanks, if the line is CSV. Quotes and escapes are redis-cli's.
+/// Turns the separators between cells into blanks, if the line is CSV. Quotes and escapes are redis-cli's.
 bool open_cells(std::string& line) {
-  const std::size_t first_break = line.find_first_of(", \t");
-  if (first_break == std::string::npos || line[first_break] != ',') return false;
+  const std::size_t first_break = line.find_first_of(",; \t");
+  if (first_break == std::string::npos || line[first_break] == ' ') return false;
+  const char separator = line[first_break];
+  if (separator == '\t' && !line.starts_with('"')) return false;
   bool quoted = false;
   for (std::size_t i = 0; i < line.size(); ++i) {
     if (line[i] == '"') quoted = !quoted;
-    if (line[i] == ',' && !quoted) line[i] = ' ';
+    if (line[i] == separator && !quoted) line[i] = ' ';
     if (line[i] == '\\') ++i;
   }
   return true;
@@ -67,8 +69,8 @@ std::vector<Directive> read_directives(std::string_view text, const std::string&
         !directives.empty() && directives.back().values.empty() && known(directives.back().name);
     if (awaited && words.size() == 1) {
       directives.back().values = words;
-    } else if (pairs && words.size() % 2 == 0) {
-      for (std::size_t i = 0; i < words.size(); i += 2)
+    } else if (pairs && words.size() > 1) {
+      for (std::size_t i = 0; i + 1 < words.size(); i += 2)
         directives.push_back({place, lower(words[i]), {words[i + 1]}});
     } else {
       directives.push_back({place, lower(words.front()), {words.begin() + 1, words.end()}});

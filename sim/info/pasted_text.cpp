@@ -15,7 +15,11 @@ std::vector<std::string> lines_of(std::string_view text) {
 }
 
 std::optional<nlohmann::json> as_json(std::string_view text, const std::string& name) {
-  const std::string whole = join(lines_of(text), "\n");
+  std::vector<std::string> lines = lines_of(text);
+  std::erase_if(lines, [](const std::string& line) {
+    return line.starts_with("```") || line.starts_with('#') || line.starts_with("//");
+  });
+  const std::string whole = join(lines, "\n");
   const auto shallow = [&](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
     constexpr int kDeepest = 16;
     if (depth > kDeepest) refuse("{}: this JSON is nested more than {} deep", name, kDeepest);

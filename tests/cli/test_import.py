@@ -70,6 +70,7 @@ class Import(Case):
                      ' 1) "masterauth"\n 2) "s3cret"\n 3) "active-expire-effort"\n 4) "4"\n',
                      '1# "active-expire-effort" => "4"\n', '{"requirepass":"s3cret","active-expire-effort":"4"}',
                      '["requirepass", "s3cret", "active-expire-effort", 4]', "name,value\nactive-expire-effort,4\n",
+                     '"hz";"10";"active-expire-effort";"4";', '```json\n{"active-expire-effort": 4}\n```',
                      '"requirepass","s3cret\\",","logfile","","active-expire-effort","4"\n',
                      '{"Parameters": [{"ParameterName": "active-expire-effort", "ParameterValue": "4"}]}']:
             dumps = [changed(dump, config_file="/s3cret/redis.conf") for dump in (EARLIER, LATER)]
