@@ -6,7 +6,7 @@ endif()
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources} example/full_sweep.cpp fuzz/parsers.cpp)
-target_link_libraries(unit_tests PRIVATE advice import inspection GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE advice import inspection live GTest::gtest_main)
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)

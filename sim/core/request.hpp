@@ -21,36 +21,36 @@ constexpr Key key_of(std::uint64_t number) {
 
 enum class Op : std::uint8_t {
   Get,
-  Set,     ///< Replaces the value and, without kKeepTtl, the deadline.
-  Modify,  ///< Changes a value in place and keeps the deadline: INCR, HSET, APPEND.
+  Set,     ///< Replaces the value and the deadline.
+  Modify,  ///< Changes an unseen value in place and keeps the deadline, as memcached's incr and append do.
   Delete,
-  Expire,  ///< Replaces the deadline. With kNoDeadline this is PERSIST.
-  Rename,
-  FlushDb,
-  FlushAll,
+  Peek,      ///< A Get that leaves the key's LRU or LFU stamp alone.
+  AddField,  ///< Gives a hash one more field, which has a deadline of its own.
+  Command,   ///< Whatever else a script or a MONITOR capture holds.
 };
+
+struct RedisCommand;
 
 struct Request {
   enum Flag : std::uint16_t {
-    kIfAbsent = 1 << 0,   ///< NX. On Expire, it is the deadline that must be absent.
-    kIfPresent = 1 << 1,  ///< XX, likewise.
-    kIfLater = 1 << 2,
-    kIfEarlier = 1 << 3,
-    kKeepTtl = 1 << 4,
-    kSetOnMiss = 1 << 5,
-    kRefreshOnHit = 1 << 6,
-    kDeleteOnHit = 1 << 7,
-    kAlsoReads = 1 << 8,  ///< A Set that returns the old value.
-    kIntegerValue = 1 << 9,
-    kUncounted = 1 << 10,      ///< Not a client's own request: a preload or a delayed refill.
-    kFixedDeadline = 1 << 11,  ///< The deadline is a date, and stays put if the write is delayed.
-    kUnknownTtl = 1 << 12,     ///< A write from a trace that records no TTLs.
+    kIfAbsent = 1 << 0,
+    kIfPresent = 1 << 1,
+    kSetOnMiss = 1 << 2,
+    kRefreshOnHit = 1 << 3,
+    kNeverRefilled = 1 << 4,  ///< The reading half of a command such as GETDEL.
+    kIntegerValue = 1 << 5,
+    kUncounted = 1 << 6,      ///< No request of its own: a preload, a delayed refill, half of a command.
+    kFixedDeadline = 1 << 7,  ///< The deadline is a date, and stays put if the write is delayed.
+    kUnknownTtl = 1 << 8,     ///< A write from a trace that records no TTLs.
   };
 
   Time time = 0;
   Key key = 0;
   Millis deadline = kNoDeadline;
-  Key new_key = 0;  ///< Rename's target.
+  union Detail {
+    const RedisCommand* command = nullptr;  ///< Of Op::Command. It lasts until its source is asked for more.
+    Millis field_deadline;                  ///< Of Op::AddField.
+  } detail = {};
   std::uint32_t key_size = 0;
   std::uint32_t value_size = 0;  ///< Of a string, or of each element.
   std::uint32_t elements = 1;

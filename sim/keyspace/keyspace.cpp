@@ -109,6 +109,12 @@ void Keyspace::update(KeyRef key, Slot after, bool new_value) {
   for (KeyObserver* observer : observers_) observer->on_update(key, before, new_value);
 }
 
+void Keyspace::resize(KeyRef key, std::uint32_t footprint) {
+  const std::int64_t before = bytes_of(*key.slot);
+  key.slot->footprint = footprint;
+  ledger_.add_keys(footprints_[footprint].group, 0, 0, bytes_of(*key.slot) - before);
+}
+
 Time Keyspace::remove(KeyRef key, Cause cause) {
   const Slot slot = *key.slot;
   if (own_deadlines_ != nullptr) book_early_expiry(key);

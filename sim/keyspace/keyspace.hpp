@@ -33,6 +33,10 @@ class KeyObserver {
 
   virtual void on_insert(KeyRef /*key*/) {}
   virtual void on_hit(KeyRef /*key*/) {}
+  /// A command that is no read has used the key, without writing to it.
+  virtual void on_touch(KeyRef key) { on_hit(key); }
+  /// A read has found the key, without using it.
+  virtual void on_peek(KeyRef /*key*/) {}
   virtual void on_miss(const Request& /*read*/, bool /*met_expired_key*/) {}
   /// The key got a new deadline, a new value, or both.
   virtual void on_update(KeyRef /*key*/, const Slot& /*before*/, bool /*new_value*/) {}
@@ -137,11 +141,19 @@ class Keyspace {
     step_rehash(key.db(), &RehashRules::read);
     for (KeyObserver* observer : observers_) observer->on_hit(key);
   }
+  void touch(KeyRef key) {
+    for (KeyObserver* observer : observers_) observer->on_touch(key);
+  }
+  void peek(KeyRef key) {
+    for (KeyObserver* observer : observers_) observer->on_peek(key);
+  }
   void miss(const Request& read, bool met_expired_key) {
     step_rehash(read.db, &RehashRules::read);
     for (KeyObserver* observer : observers_) observer->on_miss(read, met_expired_key);
   }
   void update(KeyRef key, Slot after, bool new_value);
+  /// Changes a key's memory where no command has written to it, so observers are not told.
+  void resize(KeyRef key, std::uint32_t footprint);
   /// Returns the CPU time that it took.
   Time remove(KeyRef key, Cause cause);
   /// Removes the keys for which `expired` holds. It uses up the references.

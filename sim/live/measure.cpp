@@ -22,6 +22,9 @@ void refuse_unplayable(const Scenario& scenario, const std::string& file) {
   if (scenario.replicates > 1)
     refuse("{}: replicates: measure plays a scenario once; add --set replicates=1", file);
   for (const Group& group : scenario.groups) {
+    if (group.field_ttl)
+      refuse("{}: workload.{}.field_ttl: measure cannot play field TTLs; leave that group out", file,
+             printable(group.name));
     if (group.key_size >= kShortestLiveKey) continue;
     refuse("{}: workload.{}.key_size: {} is too short for measure to name its keys; use {} or more", file,
            printable(group.name), group.key_size, kShortestLiveKey);

@@ -10,10 +10,6 @@
 namespace ttlsim {
 namespace {
 
-constexpr Bytes kStreamNodeBytes = 4096;
-constexpr std::int64_t kStreamNodeEntries = 100;
-constexpr Bytes kEmptyStreamNode = 15;
-
 double real(std::int64_t number) { return static_cast<double>(number); }
 
 /// The mean size of a skiplist node. Each level takes 16 bytes, and a quarter of the nodes have one more.

@@ -11,6 +11,10 @@
 
 namespace ttlsim {
 
+inline constexpr Bytes kStreamNodeBytes = 4096;
+inline constexpr std::int64_t kStreamNodeEntries = 100;
+inline constexpr Bytes kEmptyStreamNode = 15;
+
 /// The memory of values in one server: a release, with its allocator and its encoding limits.
 ///
 /// Chance is taken at its mean: collisions in a table, and the heights of skiplist nodes.
@@ -40,6 +44,14 @@ class ValueSizes {
   Encoding encoding_for(ValueType type, const Elements& elements, Encoding before = Encoding::Text) const;
   StoredValue collection(ValueType type, Encoding encoding, const Elements& elements) const;
 
+  // Hashes whose fields have TTLs.
+  /// In place of `element`, for a field that has one.
+  Elements timed_field(const Atom& field, const Atom& value) const;
+  /// `timed` of the fields have a TTL now.
+  StoredValue timed_hash(Encoding encoding, const Elements& fields, std::int64_t timed) const;
+  /// What removing one such field frees.
+  Bytes timed_field_bytes(Encoding encoding, const Elements& field) const;
+
   // Collections whose blobs are known, as in a snapshot.
   /// An Intset or a Packed value. A list that this release never packs becomes a chain of one node.
   StoredValue blob(ValueType type, Encoding encoding, Bytes length) const;
@@ -54,6 +66,7 @@ class ValueSizes {
   double spread_element(ValueType type, Bytes member, Bytes partner) const;
   double table_bytes(ValueType type, const Elements& elements) const;
   std::int64_t elements_per_node(ValueType type, const Elements& elements) const;
+  Bytes field_index(std::int64_t timed) const;
   StoredValue chain(ValueType type, const Elements& elements) const;
 
   ValueRules rules_;

@@ -47,6 +47,27 @@ void Ledger::end_stale(std::size_t group, Millis deadline, Time until, std::int6
   }
 }
 
+void Ledger::end_stale_field(std::size_t group, Millis deadline, Millis key_deadline, std::int64_t bytes,
+                             bool run_ends) {
+  Group& books = groups_[group];
+  const Time since = from_millis(deadline);
+  const auto in_window = [&](Time until) { return std::max<Time>(until - std::max(since, warmup_), 0); };
+  books.stale_field_time += in_window(events_.now());
+  if (key_deadline <= deadline) return;
+
+  const bool key_is_stale = key_deadline < events_.now_ms();
+  const Time until = key_is_stale ? from_millis(key_deadline) : events_.now();
+  books.stale_byte_time += Int128{in_window(until)} * bytes;
+  books.trend.add(since, until, bytes, 0);
+  series_.add_stale(stale_from(deadline), bytes, 0);
+  if (key_is_stale) {
+    series_.add_stale(stale_from(key_deadline), -bytes, 0);
+    return;
+  }
+  if (until >= warmup_) stale_peak_.add(since, until, bytes, 0);
+  if (run_ends) stale_bytes_at_end_ += bytes;
+}
+
 void Ledger::expired_early(std::size_t group, Time unreadable_from) {
   if (unreadable_from >= warmup_) count(group, Count::ExpiredEarly);
 }
@@ -112,6 +133,8 @@ Results Ledger::finish() {
                    .used_bytes_mean = bytes,
                    .stale_keys_mean = std::min(mean(group.stale_key_time), keys),
                    .stale_bytes_mean = std::min(mean(group.stale_byte_time), bytes),
+                   .fields_mean = group.fields.mean(length),
+                   .stale_fields_mean = mean(group.stale_field_time),
                    .survival = group.residency.survival(),
                    .climbing = group.trend.still_climbing(warmup_, results.end)});
     total.counts += figures.counts;
@@ -120,6 +143,8 @@ Results Ledger::finish() {
     total.used_bytes_mean += figures.used_bytes_mean;
     total.stale_keys_mean += figures.stale_keys_mean;
     total.stale_bytes_mean += figures.stale_bytes_mean;
+    total.fields_mean += figures.fields_mean;
+    total.stale_fields_mean += figures.stale_fields_mean;
     all_stays += group.residency;
     whole_trend += group.trend;
   }

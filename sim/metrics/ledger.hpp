@@ -60,6 +60,14 @@ class Ledger {
   }
   /// Closes a key's stale interval, which ran from its deadline to `until`. `fate` says how it ended.
   void end_stale(std::size_t group, Millis deadline, Time until, std::int64_t bytes, Count fate);
+  /// Hash fields that have a TTL.
+  void add_fields(std::size_t group, std::int64_t fields) {
+    groups_[group].fields.add(fields, into_window());
+  }
+  /// Closes a field's stale interval. Its bytes are stale memory, and from `key_deadline` on count with its
+  /// key's.
+  void end_stale_field(std::size_t group, Millis deadline, Millis key_deadline, std::int64_t bytes,
+                       bool run_ends);
   void expired_early(std::size_t group, Time unreadable_from);
 
   void add_cycle(const Cycle& cycle);
@@ -86,6 +94,8 @@ class Ledger {
     Int128 stale_byte_time = 0;
     Residency residency;
     Trend trend;
+    Level fields;
+    Int128 stale_field_time = 0;
   };
 
   Time into_window() const { return std::max<Time>(events_.now() - warmup_, 0); }

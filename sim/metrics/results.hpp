@@ -18,6 +18,8 @@ struct KeyFigures {
   double used_bytes_mean = 0;  ///< Tables count in the total only.
   double stale_keys_mean = 0;
   double stale_bytes_mean = 0;
+  double fields_mean = 0;  ///< Of hashes, with a TTL of their own.
+  double stale_fields_mean = 0;
   Survival survival;
   bool climbing = false;  ///< Stale keys or stale bytes have not settled.
 };

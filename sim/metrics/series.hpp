@@ -32,13 +32,13 @@ class Series {
 
   Time next_due() const { return static_cast<Time>(samples_.size()) * step_; }
   void take(const Sample& sample);
-  /// Counts a key as stale in every sample taken so far from `since` on.
-  void add_stale(Time since, std::int64_t bytes) {
+  /// Counts a key as stale in every sample taken so far from `since` on. With `keys` 0, only bytes.
+  void add_stale(Time since, std::int64_t bytes, std::int64_t keys = 1) {
     const auto first = static_cast<std::size_t>((since + step_ - 1) / step_);
     if (first >= samples_.size()) return;
-    changes_[first].keys += 1;
+    changes_[first].keys += keys;
     changes_[first].bytes += bytes;
-    changes_.back().keys -= 1;
+    changes_.back().keys -= keys;
     changes_.back().bytes -= bytes;
   }
   std::vector<Sample> finish(const Sample& last);

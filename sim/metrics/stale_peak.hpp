@@ -20,16 +20,17 @@ struct StaleAmount {
 /// span that a later one has caught up with can never hold the peak, and is forgotten.
 class StalePeak {
  public:
-  /// A key was stale from just after `since` until `now`, which never runs backwards.
-  void add(Time since, Time now, std::int64_t bytes) {
+  /// A key was stale from just after `since` until `now`, which never runs backwards. With `keys` 0, only a
+  /// part of one was.
+  void add(Time since, Time now, std::int64_t bytes, std::int64_t keys = 1) {
     if (now != ends_.back()) {
       if (removed_.keys > limit_.keys || removed_.bytes > limit_.bytes) start_span();
       ends_.back() = now;
     }
-    removed_.keys += 1;
+    removed_.keys += keys;
     removed_.bytes += bytes;
     StaleAmount& change = changes_[first_span_after(since)];
-    change.keys += 1;
+    change.keys += keys;
     change.bytes += bytes;
   }
   StaleAmount peak() const;

@@ -11,12 +11,12 @@ namespace ttlsim {
 /// serves to tell whether the run has settled.
 class Trend {
  public:
-  /// A key was stale from `since` to `until`.
-  void add(Time since, Time until, std::int64_t bytes) {
+  /// A key was stale from `since` to `until`. With `keys` 0, only a part of one was.
+  void add(Time since, Time until, std::int64_t bytes, double keys = 1) {
     reach(until);
     const auto size = static_cast<double>(bytes);
-    step(since, 1, size);
-    step(until, -1, -size);
+    step(since, keys, size);
+    step(until, -keys, -size);
     bytes_ += size;
     squared_bytes_ += size * size;
   }

@@ -7,8 +7,11 @@
 
 #include "core/setting.hpp"
 #include "keyspace/keyspace.hpp"
+#include "release/cycle_rules.hpp"
 
 namespace ttlsim {
+
+class ValueStore;
 
 /// The parts of one run that a mechanism works with.
 struct Context {
@@ -28,6 +31,8 @@ class Policy : public KeyObserver {
   virtual bool removes_on_access() const { return true; }
   /// Makes room for a write, in a design that manages its own memory. False refuses the write.
   virtual bool admit(const Footprint& /*item*/) { return true; }
+  /// The run has begun to keep values, whose hashes may get field TTLs.
+  virtual void expire_fields_of(ValueStore& /*values*/) {}
 
   /// The server calls this after every command.
   void after_command(Time now) {
@@ -69,6 +74,7 @@ struct Model {
   bool ticks_tables = false;  ///< It calls Keyspace::tick_tables. Otherwise tables shrink as keys go.
   bool rehashes = false;      ///< Its ticks move keys to a resized table. Otherwise a resize is instant.
   bool stores_past_deadlines = false;  ///< SET with a past date stores a stale key.
+  FieldExpiry field_expiry = FieldExpiry::None;
 };
 
 }  // namespace ttlsim

@@ -74,6 +74,7 @@ void add_redis(History& history) {
     it.first_valkey = {8, 0};
     it.cycle.stops_at_wrap = true;
     it.cycle.empty_databases_take_turns = false;
+    it.cycle.fields = FieldExpiry::Indexed;
     it.tables.shrink_load = 0.125 + 1e-12;  // It shrinks at a load of exactly 1/8 too.
     it.tables.shrinks_on_delete = true;
     it.tables.withholds_shrink = true;
@@ -96,11 +97,14 @@ void add_redis(History& history) {
     it.values.skiplist_node = 16;
     it.values.list_header = 48;
     it.values.stream_header = 240;
+    it.values.timed_blob_header = 24;
+    it.values.field_deadline = 16;
     it.tables.storage = TableRules::Storage::InlineHead;
     it.tables.slot_main_header = 96;
     it.tables.rehash.read = {1, 0};
     it.tables.rehash.write = {1, 1};
     it.cycle.removes_at_deadline = true;
+    it.cycle.keeps_fields_by_slot = true;
     it.stores_past_deadlines = false;
     it.costs.remove = 1240;
     it.costs.free_element = 190;
@@ -127,6 +131,8 @@ void add_valkey(History& history) {
     it.values.zset_header = 80 + 656;
     it.values.skiplist_node = 17;
     it.values.stream_header = 160;
+    it.values.packs_timed_fields = false;
+    it.values.field_deadline = 8;
     it.tables.storage = TableRules::Storage::Wide;
     it.tables.bucket_bytes = 64;
     it.tables.first_buckets = 1;
@@ -139,6 +145,8 @@ void add_valkey(History& history) {
     it.tables.rehash.read = {1, 0};
     it.tables.rehash.tick_share = 0.01;
     it.cycle.steps_per_key = 10;
+    it.cycle.fields = FieldExpiry::Scanned;
+    it.cycle.keeps_fields_by_slot = true;
     it.cycle.hz_follows_clients = false;
     it.frees_lazily = true;
     it.stores_past_deadlines = false;

@@ -25,6 +25,10 @@ struct ValueRules {
   std::int64_t list_header = 40;
   std::int64_t list_node = 32;
   std::int64_t stream_header = 112;
+  // For hashes whose fields have TTLs, as Redis 7.4 brought them.
+  bool packs_timed_fields = true;  ///< Otherwise the first TTL makes the hash a table.
+  std::int64_t timed_blob_header = 32;
+  std::int64_t field_deadline = 18;  ///< What a deadline and its links add to a field's block in a table.
 };
 
 }  // namespace ttlsim

@@ -120,6 +120,8 @@ inline constexpr auto kAll = std::to_array<Column>({
     {"batches_repeated", Unit::Number, nullptr, effort<&Effort::batches_repeated>},
     {"batches_time_capped", Unit::Number, nullptr, effort<&Effort::batches_time_capped>},
     {"window_s", Unit::Seconds, nullptr, [](const Results& run) { return Figure{run.window_seconds()}; }},
+    {"fields_mean", Unit::Number, level<&KeyFigures::fields_mean>},
+    {"stale_fields_mean", Unit::Number, level<&KeyFigures::stale_fields_mean>},
     {"scale", Unit::Number, nullptr, [](const Results& run) { return Figure{run.scale}; }},
 });
 

@@ -16,6 +16,8 @@ class EventLog final : public KeyObserver {
 
   void on_insert(KeyRef key) override { write(key, "written"); }
   void on_hit(KeyRef key) override { write(key, "hit"); }
+  void on_touch(KeyRef /*key*/) override {}
+  void on_peek(KeyRef key) override { on_hit(key); }
   void on_miss(const Request& read, bool met_expired_key) override;
   void on_update(KeyRef key, const Slot& before, bool new_value) override;
   void on_remove(KeyRef key, Cause cause) override;

@@ -45,9 +45,9 @@ Form list(std::string name, Field entry, std::size_t fewest, std::size_t most) {
   return {std::move(name), Type::List, {std::move(entry)}, {}, fewest, most};
 }
 
-Field ttl_field() {
+Field ttl_field(std::string name = "ttl") {
   return structure(
-      "ttl", {"null", "lifetime", "ttl_form"},
+      std::move(name), {"null", "lifetime", "ttl_form"},
       R"(a time like "30s", null for none, or one of {"uniform": [A, B]}, {"exponential": MEAN}, )"
       R"({"at": T}, {"align": PERIOD}, {"mix": [...]} and {"steps": [...]})");
 }
@@ -185,6 +185,7 @@ std::vector<Form> workload_forms() {
         structure("elements", {"element_count", "size_form"},
                   "a collection's number of elements, or a distribution as for value_size"),
         {"field_size", Kind::Size, "", "Bytes in each field name of a hash", 1, 65'535},
+        ttl_field("field_ttl"),
         size_field("value_size", "100"),
         structure("preload", {"key_count", "steady"}, R"(a whole number of keys, or "steady")", "0"),
         moment("start", "When the group's requests begin", "0"),

@@ -116,9 +116,21 @@ void check_steady_preload(const Node& node, const Group& group) {
   }
 }
 
+void check_field_ttl(const Node& node, const Group& group, const Scenario& scenario) {
+  if (group.type != ValueType::Hash) node["field_ttl"].reject(R"(this needs "type": "hash")");
+  if (node.has("elements"))
+    node["elements"].reject(R"(with "field_ttl" each write adds one field; leave this out)");
+  if (group.set_on_miss)
+    node["on_miss"].reject(R"(with "field_ttl" only "writes" add fields; leave this out)");
+  if (group.preload_steady)
+    node["preload"].reject(R"(fields have no steady start; use a "warmup" longer than "field_ttl")");
+  const std::string advice = field_ttl_advice(scenario.policies);
+  if (!advice.empty()) node["field_ttl"].reject(advice);
+}
+
 void check_group(const Node& node, const Group& group, const Scenario& scenario) {
   const bool writes = !group.writes.empty() || group.set_on_miss || group.refresh_on_hit || group.preload > 0;
-  if (writes && !node.has("ttl")) {
+  if (writes && !node.has("ttl") && !group.field_ttl) {
     refuse(R"({}.ttl: missing; a group that writes needs a time like "30s", or null for no TTL)",
            node.path());
   }
@@ -126,6 +138,7 @@ void check_group(const Node& node, const Group& group, const Scenario& scenario)
   if (group.refill_delay > 0 && !group.set_on_miss)
     node["refill_delay"].reject(R"(this needs "on_miss": "set")");
   check_population(node, group);
+  if (group.field_ttl) check_field_ttl(node, group, scenario);
   if (group.preload_steady) check_steady_preload(node, group);
   for (const PolicyChoice& policy : scenario.policies) {
     if (group.db >= databases_of(policy.settings)) node["db"].reject(database_advice(policy));
@@ -166,6 +179,7 @@ Group read_group(const Node& node, const std::string& name, Millis epoch) {
   group.refresh_on_hit = node["on_hit"].text() == "refresh";
   group.refill_delay = node["refill_delay"].time();
   if (node.has("ttl")) group.ttl.base = read_distribution(node["ttl"], "ttl", epoch);
+  if (node.has("field_ttl")) group.field_ttl = read_distribution(node["field_ttl"], "ttl", epoch);
   const Node jitter = node["ttl_jitter"];
   (jitter.kind() == Kind::Share ? group.ttl.jitter_share : group.ttl.jitter_seconds) = jitter.number();
   group.key_size = static_cast<std::uint32_t>(node["key_size"].number());

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "policy/common_settings.hpp"
+#include "policy/registry.hpp"
 #include "scenario/json.hpp"
 #include "workload/script.hpp"
 #include "workload/synthetic.hpp"
@@ -26,6 +27,21 @@ std::string database_advice(const PolicyChoice& policy) {
                            quote(policy.label));
 }
 
+std::string field_ttl_advice(std::span<const PolicyChoice> policies) {
+  const auto lacks_them = [](const Model& model) { return model.field_expiry == FieldExpiry::None; };
+  std::vector<std::string> without;
+  for (const PolicyChoice& policy : policies) {
+    if (lacks_them(*policy.model) && std::ranges::count(without, quote(policy.label)) == 0)
+      without.push_back(quote(policy.label));
+  }
+  if (without.empty()) return "";
+  std::vector<std::string> with;
+  for (const Model& model : all_models()) {
+    if (!lacks_them(model)) with.push_back(model.name);
+  }
+  return fmt::format("there are no field TTLs under {}; choose among {}", join(without), join(with));
+}
+
 std::unique_ptr<Source> Scenario::open(std::size_t replicate, std::span<const PolicyChoice> fed,
                                        KeyNames* names) const {
   const Seed streams{seed, replicate};
@@ -36,11 +52,9 @@ std::unique_ptr<Source> Scenario::open(std::size_t replicate, std::span<const Po
   const bool cluster = std::ranges::any_of(fed, [](const PolicyChoice& policy) {
     return policy.settings.value_or(setting::kClusterSlots, 0) > 0;
   });
-  if (trace)
-    return trace_source(*trace, {duration, epoch, databases, database_advice(smallest), cluster}, streams,
-                        names);
-  return script_source(script, duration.value_or(0), epoch.value_or(0), databases,
-                       KeyMapper{{}, 0, streams, names, cluster});
+  const Replay replay{duration, epoch, databases, database_advice(smallest), cluster, field_ttl_advice(fed)};
+  if (trace) return trace_source(*trace, replay, streams, names);
+  return script_source(script, replay, KeyMapper{{}, 0, streams, names, cluster});
 }
 
 }  // namespace ttlsim

@@ -25,6 +25,8 @@ struct PolicyChoice {
 
 /// How many databases a policy has, and what to do if a workload needs more.
 std::string database_advice(const PolicyChoice& policy);
+/// Which of these policies have no field TTLs, and what to do about it. Empty if all have them.
+std::string field_ttl_advice(std::span<const PolicyChoice> policies);
 
 inline constexpr std::int64_t kAutoScale = 0;
 inline constexpr std::int64_t kLargestScale = std::int64_t{1} << 20;

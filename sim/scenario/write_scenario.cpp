@@ -128,8 +128,10 @@ Json group_json(const Group& group) {
                                                         : spelled(group.ttl.jitter_seconds, Kind::Duration));
   members.number("key_size", group.key_size);
   members.value("type", std::string{name_of(group.type)});
-  if (is_collection(group.type)) members.part("elements", distribution_json(group.elements, Kind::Number));
+  if (is_collection(group.type) && !group.field_ttl)
+    members.part("elements", distribution_json(group.elements, Kind::Number));
   if (group.type == ValueType::Hash) members.number("field_size", group.field_size);
+  if (group.field_ttl) members.part("field_ttl", distribution_json(*group.field_ttl, Kind::Duration));
   members.part("value_size", distribution_json(group.value_size, Kind::Size));
   members.part("preload", group.preload_steady ? Json("steady") : Json(group.preload));
   members.time("start", group.start);

@@ -5,14 +5,6 @@ namespace {
 
 Slot slot_for(Key key, Millis deadline, std::uint32_t footprint) { return {key, deadline, footprint}; }
 
-/// EXPIRE's NX, XX, GT and LT. No deadline counts as the latest of all.
-bool allows_deadline(const Request& request, Millis current) {
-  const bool has_ttl = current != kNoDeadline;
-  return !request.has(has_ttl ? Request::kIfAbsent : Request::kIfPresent) &&
-         (!request.has(Request::kIfLater) || request.deadline > current) &&
-         (!request.has(Request::kIfEarlier) || request.deadline < current);
-}
-
 }  // namespace
 
 void Server::play(std::span<const Request> batch) {
@@ -36,6 +28,7 @@ void Server::play(std::span<const Request> batch) {
 Results Server::finish(Time end) {
   events_.advance_to(end, Phase::Sample);
   keys_.close_books();
+  if (interpreter_) interpreter_->store().close_books();
   return ledger_.finish();
 }
 
@@ -46,28 +39,40 @@ inline void Server::execute(const Request& request) {
   } else if (request.op == Op::Set || request.op == Op::Modify) {
     write(request, has_room);
   } else {
-    execute_other(request);
+    execute_other(request, has_room);
   }
   policy_->after_command(events_.now());
 }
 
-void Server::execute_other(const Request& request) {
+[[gnu::always_inline]] inline KeyRef Server::read(const Request& request, bool stamps) {
+  Counts& counts = ledger_.counts(request.group);
+  ++counts[Count::Reads];
+  const KeyRef key = keys_.find(request.db, request.key);
+  if (key && !keys_.is_expired(key)) {
+    ++counts[Count::Hits];
+    stamps ? keys_.hit(key) : keys_.peek(key);
+    return key;
+  }
+  keys_.miss(request, static_cast<bool>(key));
+  if (key && keys_.is_stale(key)) ++counts[Count::StaleReads];
+  if (key && lazy_) keys_.remove(key, Cause::Lazy);
+  return {};
+}
+
+void Server::execute_other(const Request& request, bool has_room) {
   switch (request.op) {
     case Op::Delete:
       if (const KeyRef key = find_live(request.db, request.key)) keys_.remove(key, Cause::Command);
       remove_leftover(request.db, request.key);
       break;
-    case Op::Expire:
-      expire(request);
+    case Op::Peek:
+      if (!read(request, /*stamps=*/false) && request.has(Request::kSetOnMiss)) refill(request);
       break;
-    case Op::Rename:
-      rename(request);
-      break;
-    case Op::FlushDb:
-      keys_.flush(request.db);
+    case Op::AddField:
+      interpreter().add_field(request, has_room);
       break;
     default:
-      for (const std::uint16_t db : keys_.used_databases()) keys_.flush(db);
+      interpreter().run(*request.detail.command, has_room);
   }
 }
 
@@ -84,29 +89,12 @@ void Server::remove_leftover(std::uint16_t db, Key key) {
   if (const KeyRef leftover = keys_.find(db, key)) keys_.remove(leftover, Cause::Command);
 }
 
-[[gnu::always_inline]] inline KeyRef Server::read(const Request& request) {
-  Counts& counts = ledger_.counts(request.group);
-  ++counts[Count::Reads];
-  const KeyRef key = keys_.find(request.db, request.key);
-  if (key && !keys_.is_expired(key)) {
-    ++counts[Count::Hits];
-    keys_.hit(key);
-    return key;
-  }
-  keys_.miss(request, static_cast<bool>(key));
-  if (key && keys_.is_stale(key)) ++counts[Count::StaleReads];
-  if (key && lazy_) keys_.remove(key, Cause::Lazy);
-  return {};
-}
-
 inline void Server::get(const Request& request) {
   const KeyRef key = read(request);
   if (!key) {
     if (request.has(Request::kSetOnMiss)) refill(request);
   } else if (request.has(Request::kRefreshOnHit)) {
     set_deadline(key, request.deadline);
-  } else if (request.has(Request::kDeleteOnHit)) {
-    keys_.remove(key, Cause::Command);
   }
 }
 
@@ -133,13 +121,11 @@ void Server::write(const Request& request, bool has_room, bool just_missed) {
     ledger_.count(request.group, Count::WritesRefused);
     return;
   }
-  KeyRef key;
-  if (!just_missed)
-    key = request.has(Request::kAlsoReads) ? read(request) : find_live(request.db, request.key);
+  const KeyRef key = just_missed ? KeyRef{} : find_live(request.db, request.key);
   if (request.has(key ? Request::kIfAbsent : Request::kIfPresent)) return;
 
   Millis deadline = request.deadline;
-  if (key && (request.op == Op::Modify || request.has(Request::kKeepTtl))) {
+  if (key && request.op == Op::Modify) {
     deadline = key->deadline;
   } else if (deadline < events_.now_ms()) {
     deadline = events_.now_ms() - 1;
@@ -169,24 +155,14 @@ void Server::set_deadline(KeyRef key, Millis deadline) {
   }
 }
 
-void Server::expire(const Request& request) {
-  const KeyRef key = find_live(request.db, request.key);
-  if (key && allows_deadline(request, key->deadline)) set_deadline(key, request.deadline);
-}
-
-void Server::rename(const Request& request) {
-  if (!find_live(request.db, request.key) || request.key == request.new_key) return;
-  if (const KeyRef target = find_live(request.db, request.new_key)) {
-    if (request.has(Request::kIfAbsent)) return;
-    keys_.remove(target, Cause::Command);
+Interpreter& Server::interpreter() {
+  if (!interpreter_) {
+    const ValueStore::Rules rules{lazy_, model_.stores_past_deadlines, model_.field_expiry,
+                                  [this](const Footprint& item) { return policy_->admit(item); }};
+    interpreter_ = std::make_unique<Interpreter>(keys_, ledger_, events_, rules);
+    policy_->expire_fields_of(interpreter_->store());
   }
-  remove_leftover(request.db, request.new_key);
-  const KeyRef source = keys_.find(request.db, request.key);
-  // A key that is served late has its stale time booked now, and must not have it booked again.
-  const Slot moved =
-      slot_for(request.new_key, std::max<Millis>(source->deadline, events_.now_ms()), source->footprint);
-  keys_.remove(source, Cause::Command);
-  keys_.insert(request.db, moved);
+  return *interpreter_;
 }
 
 }  // namespace ttlsim

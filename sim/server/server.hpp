@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "commands/interpreter.hpp"
 #include "policy/eviction.hpp"
 #include "policy/policy.hpp"
 #include "policy/scan_sweeper.hpp"
@@ -34,6 +35,8 @@ class Server {
   Results finish(Time end);
 
   Keyspace& keys() { return keys_; }
+  /// It is made on first use, as it watches every removal.
+  Interpreter& interpreter();
   const EventQueue& clock() const { return events_; }
 
  private:
@@ -44,17 +47,15 @@ class Server {
   };
 
   void execute(const Request& request);
-  void execute_other(const Request& request);
+  void execute_other(const Request& request, bool has_room);
   KeyRef find_live(std::uint16_t db, Key key);
   void remove_leftover(std::uint16_t db, Key key);
-  KeyRef read(const Request& request);
+  KeyRef read(const Request& request, bool stamps = true);
   void get(const Request& request);
   void refill(const Request& read);
   void write_due_refill(Refills& refills);
   void write(const Request& request, bool has_room, bool just_missed = false);
   void set_deadline(KeyRef key, Millis deadline);
-  void expire(const Request& request);
-  void rename(const Request& request);
   bool make_room() { return !evictor_ || evictor_->make_room(); }
 
   const Model& model_;
@@ -68,6 +69,7 @@ class Server {
   std::unique_ptr<Evictor> evictor_;
   std::unique_ptr<ScanSweeper> sweeper_;
   std::vector<Refills> refills_;
+  std::unique_ptr<Interpreter> interpreter_;
 };
 
 /// The keyspace that a model has under these settings.

@@ -140,6 +140,8 @@ class GroupLimits {
 
 std::optional<std::string> obstacle(const Scenario& scenario, const PolicyChoice& policy) {
   if (scenario.groups.empty()) return "a trace or a script names each key, and only groups can be thinned";
+  if (std::ranges::any_of(scenario.groups, [](const Group& group) { return group.field_ttl.has_value(); }))
+    return "fields expire by quotas and buckets of fixed lengths of time, which do not shrink";
   if (!policy.settings.has(setting::kMaxmemoryPolicy))
     return fmt::format("{} has clocks and pages of fixed sizes, which do not shrink", policy.model->name);
   return std::nullopt;

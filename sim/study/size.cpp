@@ -64,6 +64,23 @@ double resident_keys(const Scenario& scenario, const PolicyChoice& policy) {
   return limit > 0 ? std::min(keys, limit / smallest_key) : keys;
 }
 
+/// What hashes with field TTLs take of our memory besides their keys, if the server keeps up with them.
+double field_bytes(const Scenario& scenario) {
+  constexpr double kBytesPerHash = 600;
+  constexpr double kBytesPerField = 40;
+  const Time duration = scenario.duration.value_or(0);
+  double bytes = 0;
+  for (Group group : scenario.groups) {
+    if (!group.field_ttl) continue;
+    const auto population = static_cast<double>(std::exchange(group.keys, 0));
+    group.ttl.base = *group.field_ttl;
+    const double fields = expected_keys(group, duration, true);
+    bytes +=
+        kBytesPerField * fields + kBytesPerHash * (population > 0 ? std::min(population, fields) : fields);
+  }
+  return bytes;
+}
+
 std::atomic<std::int64_t> claimed_bytes{0};
 
 }  // namespace
@@ -94,7 +111,7 @@ double check_size_at(std::int64_t scale, const Scenario& scenario, const PolicyC
   const double samples = scenario.sample_every
                              ? to_seconds(scenario.duration.value_or(0)) / to_seconds(*scenario.sample_every)
                              : 0;
-  const double bytes = keys * bytes_per_key + samples * 2 * sizeof(Sample);
+  const double bytes = keys * bytes_per_key + field_bytes(scenario) + samples * 2 * sizeof(Sample);
   if (bytes > static_cast<double>(available_memory())) {
     refuse(
         "workload: {} would hold about {} keys, which needs {} of memory, and {} is available; use --scale "

@@ -70,8 +70,9 @@ class CacheCsvReader final : public SecondSpreader {
     while (table_.next()) {
       second_of_row_ =
           table_.has(CsvTable::kTime) ? table_.number(CsvTable::kTime, 0, kAnyNumber) : rows_read_++ / 16;
-      Row row = read_row();
-      if (const Operation* operation = find_operation(table_.text(CsvTable::kOperation))) {
+      const Operation* operation = find_operation(table_.text(CsvTable::kOperation));
+      Row row = read_row(operation != nullptr && operation->op == Op::Set);
+      if (operation != nullptr) {
         row.record.op = operation->op;
         row.record.flags = operation->flags;
         if (operation->op == Op::Set && !table_.has(CsvTable::kTtl)) row.record.flags |= Request::kUnknownTtl;
@@ -83,7 +84,8 @@ class CacheCsvReader final : public SecondSpreader {
     return std::nullopt;
   }
 
-  Row read_row() const {
+  /// Only a row that `stores` a value needs a size and a TTL.
+  Row read_row(bool stores) const {
     const std::string_view key = table_.text(CsvTable::kKey);
     if (key.empty()) refuse("{}: the key is empty", where());
     if (key.size() > 4 && key[key.size() - 3] == '+' && key[key.size() - 4] == 'E' &&
@@ -94,10 +96,13 @@ class CacheCsvReader final : public SecondSpreader {
                                  std::size_t absent) {
       return table_.has(column) ? table_.number(column, least, most) : static_cast<std::uint32_t>(absent);
     };
+    const auto of_value = [&](CsvTable::Column column, std::uint32_t most) {
+      return !stores && table_.has(column) && table_.text(column).empty() ? 0 : optional(column, 0, most, 0);
+    };
     return {{.key = context_.keys.key(key),
              .key_size = optional(CsvTable::kKeySize, 0, kLargestSize, key.size()),
-             .value_size = table_.number(CsvTable::kValueSize, 0, kLargestSize),
-             .ttl = optional(CsvTable::kTtl, 0, kAnyNumber, 0),
+             .value_size = of_value(CsvTable::kValueSize, kLargestSize),
+             .ttl = of_value(CsvTable::kTtl, kAnyNumber),
              .group = context_.keys.group(key),
              .flags = 0,
              .op = Op::Get},

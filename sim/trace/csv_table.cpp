@@ -45,11 +45,12 @@ CsvTable::CsvTable(const ReaderContext& context, std::optional<Places> usual)
   }
   std::string_view line;
   for (int titles = 0; next_line(line); ++titles) {
+    if (line.find("] \"") != std::string_view::npos && line.find(" [") < line.find('"'))
+      refuse(R"({}: this is a MONITOR capture; set trace.format to "monitor")", where());
     split_any_way(line);
     if (looks_like_data() || titles == kMostTitleLines) {
       if (!has(kKey))
-        refuse("{}: no header above {}; it must name the columns key, op and size at least", where(),
-               quote(line));
+        refuse("{}: no header above this row; it must name the columns key, op and size at least", where());
       row_waiting_ = true;
       return;
     }
@@ -59,6 +60,14 @@ CsvTable::CsvTable(const ReaderContext& context, std::optional<Places> usual)
       oddities_.add("title lines above the data, passed over");
     }
   }
+}
+
+/// pandas writes a column of whole numbers as "100.0" once any of its cells is empty.
+std::optional<std::uint32_t> CsvTable::with_zero_fraction(std::string_view cell) {
+  const std::size_t point = cell.find_last_not_of('0');
+  // Three zeros may be thousands, as much of Europe writes them.
+  if (point == std::string_view::npos || cell[point] != '.' || cell.size() - point == 4) return std::nullopt;
+  return parse<std::uint32_t>(cell.substr(0, point));
 }
 
 bool CsvTable::next_line(std::string_view& line) {
@@ -113,7 +122,7 @@ bool CsvTable::next() {
   if (!std::exchange(row_waiting_, false)) {
     std::string_view line;
     if (!next_line(line)) return false;
-    if (!splitter_.split(line, separator_)) refuse("{}: a quote is not closed in {}", where(), quote(line));
+    if (!splitter_.split(line, separator_)) refuse("{}: a quote is not closed", where());
   }
   if (splitter_.cells().size() != width_) check_width();
   return true;
@@ -123,9 +132,8 @@ void CsvTable::check_width() const {
   const std::vector<std::string_view>& cells = splitter_.cells();
   const auto filled = [](std::string_view cell) { return !cell.empty(); };
   if (cells.size() < width_ || std::ranges::any_of(std::span{cells}.subspan(width_), filled)) {
-    refuse(
-        "{}: {} cells where {} are expected, starting {}; the row is truncated, corrupt or in another format",
-        where(), cells.size(), width_, quote(cells.empty() ? "" : cells.front()));
+    refuse("{}: {} cells where {} are expected; the row is truncated, corrupt or in another format", where(),
+           cells.size(), width_);
   }
 }
 

@@ -24,13 +24,15 @@ class CsvTable {
   bool next();
   std::string_view text(Column column) const { return splitter_.cells()[places_[column]]; }
   std::uint32_t number(Column column, std::uint32_t least, std::uint32_t most) const {
-    const auto value = parse<std::uint32_t>(text(column));
+    auto value = parse<std::uint32_t>(text(column));
+    if (!value) value = with_zero_fraction(text(column));
     if (!value || *value < least || *value > most) refuse_number(column, least, most);
     return *value;
   }
   std::string where() const { return lines_.where(); }
 
  private:
+  static std::optional<std::uint32_t> with_zero_fraction(std::string_view cell);
   bool next_line(std::string_view& line);
   void split_any_way(std::string_view line);
   bool looks_like_data() const;

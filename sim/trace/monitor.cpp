@@ -1,4 +1,8 @@
 // The output of `redis-cli MONITOR`: 1700000000.235892 [0 127.0.0.1:53972] "set" "key" "value"
+//
+// A line may hold a value or a password, so no message quotes more of it than the command's name.
+
+#include <set>
 
 #include "trace/line_reader.hpp"
 #include "trace/reader.hpp"
@@ -10,10 +14,12 @@ namespace {
 
 constexpr std::size_t kLongestCommand = std::size_t{64} << 20;
 constexpr std::size_t kMostLinesAbove = 20;
+constexpr std::size_t kMostBytesAhead = std::size_t{1} << 20;
 
 struct MonitorLine {
   std::int64_t microseconds;
   std::uint16_t db;
+  std::string_view client;
   std::string_view command;
 };
 
@@ -29,7 +35,7 @@ std::optional<MonitorLine> parse_monitor_line(std::string_view line) {
   const auto db = parse<std::uint16_t>(origin.substr(0, origin.find(' ')));
   if (!seconds || !fraction || !db) return {};
   return MonitorLine{static_cast<std::int64_t>(*seconds * 1'000'000 + *fraction), *db,
-                     line.substr(command + 2)};
+                     origin.substr(origin.find(' ') + 1), line.substr(command + 2)};
 }
 
 class MonitorReader final : public TraceReader {
@@ -40,8 +46,9 @@ class MonitorReader final : public TraceReader {
   std::size_t next(std::span<Request> batch) override {
     if (played_ == requests_.size()) {
       requests_.clear();
-      played_ = 0;
-      while (!at_end_ && requests_.size() < batch.size()) read_line();
+      commands_.forget();
+      played_ = bytes_ahead_ = 0;
+      while (!at_end_ && requests_.size() < batch.size() && bytes_ahead_ < kMostBytesAhead) read_line();
     }
     const std::size_t count = std::min(batch.size(), requests_.size() - played_);
     std::ranges::copy(std::span{requests_}.subspan(played_, count), batch.begin());
@@ -59,24 +66,41 @@ class MonitorReader final : public TraceReader {
     text = trim(text);
     if (text.empty() || text == "OK" || text == "+OK") return;
     const std::optional<MonitorLine> line = parse_monitor_line(text);
-    if (!line) {
+    if (line && text.ends_with('"') && split_words(line->command, words_)) {
+      play(*line);
+    } else if (first_stamp_ && (!lines_.ended() || text.ends_with("^C")) && text != "^C") {
+      context_.oddities.add("line that was cut short as the capture was stopped, passed over");
+    } else if (line) {
+      refuse("{}: a quote is not closed; the line is truncated or corrupt", lines_.where());
+    } else {
       pass_over(text);
-      return;
     }
-    if (!text.ends_with('"') || !split_words(line->command, words_)) {
-      refuse("{}: a quote is not closed in {}; the line is truncated or corrupt", lines_.where(),
-             quote(line->command));
-    }
-    set_clock(line->microseconds);
-    command_.db = line->db;
+  }
+
+  void play(const MonitorLine& line) {
+    set_clock(line.microseconds);
+    if (words_.size() == 1) follow_transaction(line.client, lower(words_.front()));
+    command_.db = line.db;
+    command_.may_block = line.client != "lua" && !in_transaction_.contains(line.client);
     const std::size_t before = requests_.size();
     try {
-      translate_command(words_, command_, context_.keys, requests_);
+      const std::string& advice = context_.replay.field_ttl_advice;
+      if (commands_.translate(words_, command_, context_.keys, requests_) && !advice.empty()) {
+        context_.oddities.warn(fmt::format("{}. Such a policy keeps the fields of {} commands for good",
+                                           advice, quote(words_.front())));
+      }
     } catch (const BadCommand&) {
       context_.oddities.add(
           fmt::format("{} commands that were not understood, passed over", quote(words_.front())));
     }
-    if (requests_.size() > before) check_database();
+    if (requests_.size() == before) return;
+    bytes_ahead_ += line.command.size();
+    check_database();
+  }
+
+  void follow_transaction(std::string_view client, const std::string& name) {
+    if (name == "multi") in_transaction_.emplace(client);
+    if (name == "exec" || name == "discard" || name == "reset") in_transaction_.erase(std::string{client});
   }
 
   void check_database() const {
@@ -91,9 +115,9 @@ class MonitorReader final : public TraceReader {
         text.find("] \"") != std::string_view::npos || text.find_first_not_of("+0123456789.") > 8;
     const bool above = !first_stamp_ && lines_.number() <= kMostLinesAbove && !like_a_command;
     if (!above && text != "^C" && !text.starts_with("Error: ")) {
-      refuse(R"({}: {} is not a MONITOR line like 1700000000.123456 [0 127.0.0.1:6000] "get" "key"; )"
+      refuse(R"({}: this is not a MONITOR line like 1700000000.123456 [0 127.0.0.1:6000] "get" "key"; )"
              "the file is truncated, corrupt or in another format",
-             lines_.where(), quote(text));
+             lines_.where());
     }
     context_.oddities.add("lines that are not commands, passed over");
   }
@@ -117,7 +141,10 @@ class MonitorReader final : public TraceReader {
   std::optional<std::int64_t> first_stamp_;
   std::vector<std::string> words_;
   std::vector<Request> requests_;
+  CommandTranslator commands_;
+  std::set<std::string, std::less<>> in_transaction_;
   std::size_t played_ = 0;
+  std::size_t bytes_ahead_ = 0;
   bool at_end_ = false;
 };
 

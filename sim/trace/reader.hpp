@@ -11,14 +11,16 @@ namespace ttlsim {
 class Oddities {
  public:
   void add(const std::string& kind) {
-    constexpr std::size_t kMostKinds = 20;
+    constexpr std::size_t kMostKinds = 50;
     ++counts_[counts_.size() < kMostKinds || counts_.contains(kind) ? kind
                                                                     : "other lines that were not understood"];
   }
-  const std::map<std::string, std::int64_t>& counts() const { return counts_; }
+  /// For what may make the results mislead.
+  void warn(const std::string& kind) { ++counts_[Note::warning(kind)]; }
+  const std::map<Note, std::int64_t>& counts() const { return counts_; }
 
  private:
-  std::map<std::string, std::int64_t> counts_;
+  std::map<Note, std::int64_t> counts_;
 };
 
 /// What every format's reader is given.

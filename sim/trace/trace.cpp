@@ -3,6 +3,7 @@
 #include <array>
 #include <unordered_set>
 
+#include "commands/table.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
@@ -19,15 +20,19 @@ struct Format {
 constexpr auto kFormats = std::to_array<Format>(
     {{"twitter", twitter_reader}, {"twr", twr_reader}, {"meta", meta_reader}, {"monitor", monitor_reader}});
 
+bool is_read(const Request& request) { return request.op == Op::Get || request.op == Op::Peek; }
+
 /// Counts reads of keys that the trace had not written. Past 65,536 keys it follows an ever smaller share
 /// of the positions and scales up, so that its memory does not follow the file's length.
 class UnwrittenReads {
  public:
   void note(const Request& request) {
-    if (request.op == Op::Rename) note_write(request.new_key);
+    if (request.op == Op::Command && !request.detail.command->spec->action.on_each_key) {
+      for (const KeyName& key : request.detail.command->keys) note_write(key.key);
+    }
     if (request.key > followed_) return;
     if (request.op == Op::Set || request.op == Op::Modify) note_write(request.key);
-    if (request.op == Op::Get && !written_.contains(request.key)) reads_ += weight_;
+    if (is_read(request) && !written_.contains(request.key)) reads_ += weight_;
   }
   double reads() const { return reads_; }
   bool exact() const { return weight_ == 1; }
@@ -82,8 +87,16 @@ class TraceSource final : public Source {
   Notes notes() const override {
     Notes notes;
     for (const auto& [kind, count] : oddities_.counts()) {
+      notes.emplace_back(kind).text =
+          fmt::format("{}: {} ({})", bytes_.name(), kind.text, show_count(static_cast<double>(count)));
+    }
+    if (const std::vector<std::string> unused = keys_.unused_prefixes(); any_ && !unused.empty()) {
+      std::vector<std::string> quoted;
+      std::ranges::transform(unused, std::back_inserter(quoted), quote);
       notes.emplace_back(
-          fmt::format("{}: {} ({})", bytes_.name(), kind, show_count(static_cast<double>(count))));
+          fmt::format("{}: no key fell under the prefix {} of trace.groups; a prefix is plain text, "
+                      "without wildcards, and its case matters",
+                      bytes_.name(), join(quoted, " or ")));
     }
     if (unwritten_.reads() > 0) {
       notes.emplace_back(
@@ -106,7 +119,7 @@ class TraceSource final : public Source {
   void complete(Request& request) {
     if (!trace_.set_on_miss) {
       unwritten_.note(request);
-    } else if (request.op == Op::Get && request.flags == 0) {
+    } else if (is_read(request) && request.flags == 0) {
       request.flags = Request::kSetOnMiss;
     }
     const bool needs_ttl = request.has(Request::kSetOnMiss | Request::kUnknownTtl);

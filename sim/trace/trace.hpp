@@ -5,6 +5,7 @@
 
 #include "workload/distribution.hpp"
 #include "workload/key_mapper.hpp"
+#include "workload/replay.hpp"
 
 namespace ttlsim {
 
@@ -23,15 +24,6 @@ struct Trace {
   bool is_pipe() const;
   /// Tells one trace file from another by its size and a sample of its contents.
   std::uint64_t fingerprint() const;
-};
-
-/// What the rest of a scenario says about its trace.
-struct Replay {
-  std::optional<Time> duration = {};
-  std::optional<Millis> epoch = {};
-  std::size_t databases = 1;         ///< The fewest that any server to be fed has.
-  std::string database_advice = {};  ///< Which server that is, and what to do if the trace needs more.
-  bool for_cluster = false;          ///< Some server to be fed is a cluster node.
 };
 
 std::vector<std::string> trace_formats();

@@ -1,30 +1,27 @@
 #pragma once
 
+#include <deque>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "core/error.hpp"
+#include "commands/table.hpp"
 #include "workload/key_mapper.hpp"
 
 namespace ttlsim {
 
-/// A command that we do not know, or that a server would reject.
-class BadCommand : public InputError {
+/// Turns Redis commands into requests, for scripts and MONITOR captures. It owns what they point to.
+class CommandTranslator {
  public:
-  using InputError::InputError;
-};
+  /// Appends the requests that a command stands for, and moves from all but the first of its words. On a
+  /// BadCommand it appends nothing. Returns whether it gives hash fields a TTL.
+  bool translate(std::span<std::string> words, const CommandContext& context, const KeyMapper& keys,
+                 std::vector<Request>& into);
+  /// The requests so far have been played.
+  void forget() { commands_.clear(); }
 
-/// Where and when a command runs.
-struct CommandContext {
-  Time time = 0;
-  std::uint16_t db = 0;
-  Millis epoch = 0;  ///< The Unix time of time 0.
+ private:
+  std::deque<RedisCommand> commands_;
 };
-
-/// Appends the requests that a Redis command stands for, one per key. Scripts and MONITOR captures share
-/// it. On a BadCommand it appends nothing.
-void translate_command(std::span<const std::string> words, const CommandContext& context,
-                       const KeyMapper& keys, std::vector<Request>& into);
 
 }  // namespace ttlsim

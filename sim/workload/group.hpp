@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,7 +37,8 @@ struct Group {
   ValueType type = ValueType::String;
   Distribution elements{Distribution::Form::Fixed, 1};
   std::uint16_t field_size = kUsualFieldSize;
-  Distribution value_size;  ///< Of a string, or of each element.
+  std::optional<Distribution> field_ttl;  ///< With one, a write adds a field rather than store a whole hash.
+  Distribution value_size;                ///< Of a string, or of each element.
   std::uint64_t preload = 0;
   bool preload_steady = false;
   Time start = 0;

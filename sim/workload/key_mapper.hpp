@@ -41,10 +41,21 @@ class KeyMapper {
   }
   /// The group of the longest prefix that matches.
   std::uint16_t group(std::string_view name) const {
-    for (const auto& [prefix, group] : prefixes_) {
-      if (name.starts_with(prefix)) return group;
+    for (std::size_t i = 0; i < prefixes_.size(); ++i) {
+      if (!name.starts_with(prefixes_[i].prefix)) continue;
+      used_[i] = true;
+      return prefixes_[i].group;
     }
     return other_group_;
+  }
+  std::uint16_t other_group() const { return other_group_; }
+  /// Those that have not decided any key's group so far.
+  std::vector<std::string> unused_prefixes() const {
+    std::vector<std::string> unused;
+    for (std::size_t i = 0; i < prefixes_.size(); ++i) {
+      if (!used_[i]) unused.push_back(prefixes_[i].prefix);
+    }
+    return unused;
   }
 
  private:
@@ -52,6 +63,7 @@ class KeyMapper {
     names_->try_emplace(position, std::to_string(id));
   }
   std::vector<KeyPrefix> prefixes_;
+  mutable std::vector<bool> used_ = std::vector<bool>(prefixes_.size());
   std::uint16_t other_group_;
   std::uint64_t salt_;
   KeyNames* names_;

@@ -10,8 +10,13 @@ RequestMaker::RequestMaker(const Group& group, std::size_t index, Op op, Seed gr
       salt_{(group_seed / "positions").value()},
       ttls_{group_seed / purpose / "ttl"},
       sizes_{group_seed / purpose / "size"},
-      elements_{group_seed / purpose / "elements"} {
+      elements_{group_seed / purpose / "elements"},
+      field_ttls_{group_seed / purpose / "field_ttl"} {
   blank_.op = op;
+  if (op == Op::Set && group.field_ttl) {
+    blank_.op = Op::AddField;
+    field_ttl_ = Ttl{*group.field_ttl, group.ttl.jitter_share, group.ttl.jitter_seconds};
+  }
   blank_.group = static_cast<std::uint16_t>(index);
   blank_.db = group.db;
   blank_.key_size = group.key_size;
@@ -49,6 +54,13 @@ void RequestMaker::make(std::span<Request> requests, std::span<const Time> times
   }
   if (draws_ttl_) {
     for (Request& request : requests) group_.ttl.apply(request, ttls_);
+  }
+  if (field_ttl_) {
+    for (Request& request : requests) {
+      Request field{.time = request.time};
+      field_ttl_->apply(field, field_ttls_);
+      request.detail.field_deadline = field.deadline;
+    }
   }
   if (draws_size_) {
     for (Request& request : requests) {

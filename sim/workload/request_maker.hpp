@@ -31,6 +31,8 @@ class RequestMaker {
   Random ttls_;
   Random sizes_;
   Random elements_;
+  Random field_ttls_;
+  std::optional<Ttl> field_ttl_;
   Request blank_;
   std::optional<Millis> fixed_ttl_;
   bool draws_ttl_;

@@ -1,5 +1,6 @@
 #include "workload/words.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "core/text.hpp"
@@ -24,14 +25,18 @@ char take_escape(std::string_view& rest) {
 bool take_quoted(std::string_view& rest, std::string& word) {
   const char mark = rest.front();
   rest.remove_prefix(1);
-  while (!rest.empty()) {
+  while (true) {
+    const auto special =
+        std::ranges::find_if(rest, [&](char letter) { return letter == mark || letter == '\\'; });
+    if (special == rest.end()) return false;
+    word.append(rest.begin(), special);
+    rest = {special, rest.end()};
     const char letter = rest.front();
     rest.remove_prefix(1);
     if (letter == mark) return rest.empty() || rest.front() == ' ' || rest.front() == '\t';
     const bool escape = letter == '\\' && !rest.empty() && (mark == '"' || rest.front() == mark);
     word += escape ? take_escape(rest) : letter;
   }
-  return false;
 }
 
 }  // namespace

@@ -111,8 +111,8 @@ class Traces(Case):
                 (csv_of(META).replace("a1", "8.21E+15"), "meta", "spreadsheet"), (clean, "twr", "offset 0"),
                 (twr_of(TWITTER)[:-1], "twr", "offset 160"), (packed[:-3], "twitter", "truncated"),
                 (packed[:-8] + bytes(8), "twitter", "corrupt"), (zstd(clean.encode())[:-3], "twitter", "truncated"),
-                ('1.000000 [0 lua] "get" "k"\n1.000001 [0 lua] "get" "k', "monitor", "line 2"),
-                ('1.000000 [0 lua] "get" "k"\n1.0000', "monitor", "line 2")]:
+                ('1.000000 [0 lua] "get" "k"\n1.000001 [0 lua] "get" "k\n', "monitor", "line 2"),
+                ('1.000000 [0 lua] "get" "k"\n1.0000\n', "monitor", "line 2")]:
             with self.subTest(form=form, fragment=fragment):
                 self.refused(self.command(content, form), "trace", fragment)
 
@@ -120,13 +120,44 @@ class Traces(Case):
         notes = self.call(*self.command(csv_of([*TWITTER, (104, "k", 1, 1, 1, "touch", 0)]), "twitter")).stderr
         for note in '"touch"', "1 reads were of keys never written", "shorter than its TTLs":
             self.assertIn(note, notes)
-        notes = self.call(*self.command('1.000000 [0 lua] "get" "k"\n2.000000 [0 lua] "geoadd" "k"\n', "monitor"))
-        self.assertIn('"geoadd" commands that were not understood', notes.stderr)
+        notes = self.call(*self.command('1.000000 [0 lua] "get" "k"\n2.000000 [0 lua] "json.set" "k"\n', "monitor"))
+        self.assertIn('"json.set" commands that were not understood, passed over (1)', notes.stderr)
 
     def test_prefixes_map_to_groups(self):
         self.call(*self.command(csv_of(TWITTER), "twitter", groups={"users": "u:", "three": ["p:3"]}), "--out", "out")
         self.assertEqual({row["group"]: row["requests"] for row in self.sheet("out/groups.csv")},
                          {"users": "4", "three": "2", "other": "3"})
+
+    def test_a_prefix_that_matches_no_key_gets_a_note(self):
+        notes = self.call(*self.command(csv_of(TWITTER), "twitter", groups={"users": ["u:", "user:*"]})).stderr
+        self.assertIn('no key fell under the prefix "user:*" of', notes)
+
+    def test_numbers_as_pandas_writes_them_give_the_clean_result(self):
+        floats = [(f"{time}.0", key, key_size, f"{size}.0" if size else "", client, op,
+                   "" if op.startswith("get") else f"{ttl}.0") for time, key, key_size, size, client, op, ttl in TWITTER]
+        self.assertEqual(self.replay(csv_of(floats), "twitter"), self.replay(csv_of(TWITTER), "twitter"))
+        for size in "70.5", "70.000", "":
+            self.refused(self.command(csv_of(floats).replace("70.0", size), "twitter"), "line 4", "whole number")
+
+    def test_a_capture_cut_anywhere_in_its_last_line_plays_the_rest(self):
+        whole, last = '1.000000 [0 lua] "set" "a" "1"\n', '2.000000 [0 lua] "get" "x\\x00"'
+        for content in [whole + last[:length] for length in (1, 9, 14, 20, 22, 25, 27)] + [whole + last[:25] + "^C\n"]:
+            done = self.call(*self.command(content, "monitor"))
+            self.assertEqual(rows(done.stdout)[0]["requests"], "1")
+            self.assertIn("cut short", done.stderr)
+
+    def test_no_message_shows_a_value(self):
+        start = '1.000000 [0 lua] "auth" "hunter2"\n1.000000 [0 lua] "get" "k"\n'
+        runs = [(start + end, "monitor", status) for end, status in [
+            ('2.000000 [0 lua] "set" "k" "hunter2\n', 2), ('hunter2"\n', 2), ('2.000000 [0 lua] "set" "k" "hunter2', 0),
+            ('2.000000 [0 lua] "set" "k" "v" "hunter2"\n', 0), ('2.000000 [0 lua] "novel" "hunter2"\n', 0)]]
+        for content, form, status in [*runs, (start, "twitter", 2), (start, "meta", 2)]:
+            done = self.call(*self.command(content, form), status=status)
+            self.assertNotIn("hunter2", done.stdout + done.stderr)
+        for line in "AUTH hunter2", "0s SET k v hunter2", "0s SETEX k hunter2 5", "0s SET k 'hunter2", "0s NOVEL hunter2":
+            done = self.call("check", self.write({"duration": 5, "script": [line]}), status=2)
+            self.assertIn("script.0", done.stderr)
+            self.assertNotIn("hunter2", done.stderr)
 
     def test_duration_cuts_a_trace_or_runs_on(self):
         for duration, requests in (2, "6"), (50, "9"):

@@ -1,8 +1,36 @@
 #include "naive_server.hpp"
 
+#include "commands/table.hpp"
 #include "core/text.hpp"
+#include "workload/words.hpp"
 
 namespace ttlsim {
+namespace {
+
+using Verb = Step::Verb;
+
+constexpr Millis kEpoch = 1000;
+
+std::string command_text(const Step& step) {
+  const std::string key(step.key_size, 'k');
+  const bool lasts = step.deadline == kNoDeadline;
+  switch (step.verb) {
+    case Verb::Set:
+      return fmt::format("SET {} '{}' {} {}", key, std::string(step.value_size, 'v'), step.options,
+                         lasts || step.says("KEEPTTL") ? "" : fmt::format("PXAT {}", kEpoch + step.deadline));
+    case Verb::GetDel:
+      return "GETDEL " + key;
+    case Verb::Expire:
+      return lasts ? "PERSIST " + key
+                   : fmt::format("PEXPIREAT {} {} {}", key, kEpoch + step.deadline, step.options);
+    case Verb::Rename:
+      return fmt::format("RENAME{} {} {}", step.options, key, key);
+    default:
+      return step.verb == Verb::FlushDb ? "FLUSHDB" : "FLUSHALL";
+  }
+}
+
+}  // namespace
 
 NaiveServer::NaiveServer(const Model& model, const Settings& settings, const RunOptions& options)
     : model_{model},
@@ -15,11 +43,30 @@ NaiveServer::NaiveServer(const Model& model, const Settings& settings, const Run
   server_.keys().observe(*this);
 }
 
-void NaiveServer::play(const Request& request) {
+void NaiveServer::play(const Step& request) {
   write_refills_due_by(request.time);
   if (request.time >= options_.warmup && !request.has(Request::kUncounted)) ++books_[request.group].requests;
   server_.idle_until(request.time);
-  run(request, [&] { server_.play({&request, 1}); });
+  run(request, [&] { send(request); });
+}
+
+void NaiveServer::send(const Step& request) {
+  std::vector<Request> requests{request};
+  RedisCommand command;
+  if (request.verb != Verb::Plain) {
+    std::vector<std::string> words;
+    split_words(command_text(request), words);
+    command = read_command(words, {request.time, request.db, kEpoch});
+    for (Key key = request.key; KeyName & name : command.keys)
+      name = {std::exchange(key, request.new_key), request.key_size, request.db, request.group};
+    requests.front().op = Op::Command;
+    requests.front().detail.command = &command;
+    if (command.has(Keyword::Get)) {
+      requests.insert(requests.begin(), request)->op = Op::Get;
+      requests.back().flags = Request::kUncounted;
+    }
+  }
+  server_.play(requests);
 }
 
 void NaiveServer::write_refills_due_by(Time time) {
@@ -29,9 +76,9 @@ void NaiveServer::write_refills_due_by(Time time) {
   }
 }
 
-void NaiveServer::run(const Request& request, const std::function<void()>& run_on_server) {
+void NaiveServer::run(const Step& request, const std::function<void()>& run_on_server) {
   found_ = is_readable({request.db, request.key});
-  found_target_ = request.op == Op::Rename && is_readable({request.db, request.new_key});
+  found_target_ = request.verb == Verb::Rename && is_readable({request.db, request.new_key});
   request_ = &request;
   has_written_ = false;
   run_on_server();
@@ -77,42 +124,49 @@ void NaiveServer::remove_unasked(const Name& name, Cause cause) {
   erase(name, cause != Cause::AtDeadline);
 }
 
-void NaiveServer::apply(const Request& request) {
-  const Name name{request.db, request.key};
-  switch (request.op) {
-    case Op::Get:
-      if (read(request)) {
-        if (request.has(Request::kRefreshOnHit)) set_deadline(name, request.deadline);
-        if (request.has(Request::kDeleteOnHit)) erase(name);
-      } else if (request.has(Request::kSetOnMiss)) {
-        Request refill = request;
-        const Time delay = options_.refill_delays[request.group];
-        refill.time += delay;
-        refill.op = Op::Set;
-        if (request.deadline != kNoDeadline && !request.has(Request::kFixedDeadline))
-          refill.deadline += to_millis(refill.time) - to_millis(request.time);
-        if (delay == 0) write(refill);
-        if (delay > 0) refills_.push_back(refill);
-      }
+void NaiveServer::apply(const Step& request) {
+  switch (request.verb) {
+    case Verb::Plain:
+      apply_plain(request);
       break;
-    case Op::Set:
-    case Op::Modify:
-      if (request.has(Request::kAlsoReads)) read(request);
-      write(request);
+    case Verb::Set:
+      if (request.says("GET")) read(request);
+      if (!request.says(found_ ? "NX" : "XX")) write(request);
       break;
-    case Op::Delete:
-      erase(name);
+    case Verb::GetDel:
+      read(request);
+      if (found_) erase({request.db, request.key});
       break;
-    case Op::Expire:
+    case Verb::Expire:
       expire(request);
       break;
-    case Op::Rename:
+    case Verb::Rename:
       rename(request);
       break;
     default:
       for (const auto& [other, entry] : std::map{keys_}) {
-        if (request.op == Op::FlushAll || other.first == request.db) erase(other);
+        if (request.verb == Verb::FlushAll || other.first == request.db) erase(other);
       }
+  }
+}
+
+void NaiveServer::apply_plain(const Request& request) {
+  const Name name{request.db, request.key};
+  if (request.op == Op::Set || request.op == Op::Modify) {
+    write({request});
+  } else if (request.op == Op::Delete) {
+    erase(name);
+  } else if (read(request)) {
+    if (request.has(Request::kRefreshOnHit)) set_deadline(name, request.deadline);
+  } else if (request.has(Request::kSetOnMiss)) {
+    Step refill{request};
+    const Time delay = options_.refill_delays[request.group];
+    refill.time += delay;
+    refill.op = Op::Set;
+    if (request.deadline != kNoDeadline && !request.has(Request::kFixedDeadline))
+      refill.deadline += to_millis(refill.time) - to_millis(request.time);
+    if (delay == 0) write(refill);
+    if (delay > 0) refills_.push_back(refill);
   }
 }
 
@@ -124,16 +178,21 @@ bool NaiveServer::read(const Request& request) {
   return found_;
 }
 
-void NaiveServer::write(const Request& request) {
+void NaiveServer::write(const Step& request) {
   const Name name{request.db, request.key};
   if (request.has(found_ ? Request::kIfAbsent : Request::kIfPresent)) return;
-  if (found_ && (request.op == Op::Modify || request.has(Request::kKeepTtl))) {
+  if (found_ && (request.op == Op::Modify || request.says("KEEPTTL"))) {
     const Entry& old = keys_.at(name);
     const auto sizes = [&](const Request& value) {
       return std::pair{bytes_of(value, false), bytes_of(value, true)};
     };
     const bool keeps_size = request.op == Op::Modify && sizes(request) < sizes(old.value);
-    store(name, keeps_size ? old.value : request, old.deadline);
+    Step value = keeps_size ? old.value : request;
+    value.verb = request.verb;
+    store(name, value, old.deadline);
+  } else if (request.says("KEEPTTL")) {
+    erase(name);
+    store(name, request, kNoDeadline);
   } else if (request.deadline >= now_ms() || model_.stores_past_deadlines) {
     if (!found_) erase(name);
     store(name, request, std::max(request.deadline, now_ms() - 1));
@@ -142,22 +201,30 @@ void NaiveServer::write(const Request& request) {
   }
 }
 
-void NaiveServer::expire(const Request& request) {
+void NaiveServer::expire(const Step& request) {
   const Name name{request.db, request.key};
   if (!found_ || !keys_.contains(name)) return;
   const Millis current = keys_.at(name).deadline;
-  if (request.has(Request::kIfAbsent) && current != kNoDeadline) return;
-  if (request.has(Request::kIfPresent) && current == kNoDeadline) return;
-  if (request.has(Request::kIfLater) && request.deadline <= current) return;
-  if (request.has(Request::kIfEarlier) && request.deadline >= current) return;
+  if (request.deadline == kNoDeadline) {
+    if (current != kNoDeadline) set_deadline(name, kNoDeadline);
+    return;
+  }
+  if (request.says("NX") && current != kNoDeadline) return;
+  if (request.says("XX") && current == kNoDeadline) return;
+  if (request.says("GT") && request.deadline <= current) return;
+  if (request.says("LT") && request.deadline >= current) return;
   set_deadline(name, request.deadline);
 }
 
-void NaiveServer::rename(const Request& request) {
+void NaiveServer::rename(const Step& request) {
   const Name from{request.db, request.key};
   const Name to{request.db, request.new_key};
-  if (!found_ || from == to || (found_target_ && request.has(Request::kIfAbsent))) return;
-  const Entry moved = keys_.at(from);
+  if (!found_ || from == to || (found_target_ && request.says("NX"))) return;
+  Entry moved = keys_.at(from);
+  // Among commands, only a miss brings a plain write, and its value is empty.
+  if (moved.value.verb == Verb::Plain) moved.value = {};
+  moved.value.key_size = request.key_size;
+  moved.value.group = request.group;
   erase(from);
   erase(to);
   store(to, moved.value, std::max(moved.deadline, now_ms()));
@@ -171,7 +238,7 @@ void NaiveServer::set_deadline(const Name& name, Millis deadline) {
   }
 }
 
-void NaiveServer::store(const Name& name, Request value, Millis deadline) {
+void NaiveServer::store(const Name& name, Step value, Millis deadline) {
   // A key that is served late stays stale for as long as it keeps its deadline.
   const bool keeps_deadline = keys_.contains(name) && keys_.at(name).deadline == deadline;
   erase(name, !keeps_deadline);

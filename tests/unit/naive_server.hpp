@@ -9,13 +9,24 @@
 
 namespace ttlsim {
 
+/// A request, or a command on strings that the server is given as text.
+struct Step : Request {
+  enum class Verb : std::uint8_t { Plain, Set, GetDel, Expire, Rename, FlushDb, FlushAll };
+
+  Verb verb = Verb::Plain;
+  std::string_view options = {};
+  Key new_key = 0;
+
+  bool says(std::string_view option) const { return options.find(option) != std::string_view::npos; }
+};
+
 /// Applies requests to a std::map by Redis's rules and keeps books of its own. From the server it learns only
 /// which keys background work removed, and whether a key within the model's precision still counts as there.
 class NaiveServer final : public KeyObserver {
  public:
   NaiveServer(const Model& model, const Settings& settings, const RunOptions& options);
 
-  void play(const Request& request);
+  void play(const Step& request);
   /// Ends the run and compares the books.
   Results finish(Time end);
 
@@ -26,7 +37,7 @@ class NaiveServer final : public KeyObserver {
  private:
   using Name = std::pair<std::uint16_t, Key>;
   struct Entry {
-    Request value;  ///< The write that gave it its size and group.
+    Step value;  ///< The write that gave it its size and group.
     Millis deadline = kNoDeadline;
     Time since = 0;
     Time readable_until = 0;  ///< Between these two the model may go either way.
@@ -50,14 +61,16 @@ class NaiveServer final : public KeyObserver {
   bool is_readable(const Name& name);
 
   void write_refills_due_by(Time time);
-  void run(const Request& request, const std::function<void()>& run_on_server);
-  void apply(const Request& request);
+  void send(const Step& request);
+  void run(const Step& request, const std::function<void()>& run_on_server);
+  void apply(const Step& request);
+  void apply_plain(const Request& request);
   bool read(const Request& request);
-  void write(const Request& request);
-  void expire(const Request& request);
-  void rename(const Request& request);
+  void write(const Step& request);
+  void expire(const Step& request);
+  void rename(const Step& request);
   void set_deadline(const Name& name, Millis deadline);
-  void store(const Name& name, Request value, Millis deadline);
+  void store(const Name& name, Step value, Millis deadline);
   void erase(const Name& name, bool books_stale_time = true);
   void remove_unasked(const Name& name, Cause cause);
   void compare(const Name& name);
@@ -68,11 +81,11 @@ class NaiveServer final : public KeyObserver {
   Server server_;
   std::optional<NaiveSegments> segments_;
   std::map<Name, Entry> keys_;
-  std::deque<Request> refills_;
+  std::deque<Step> refills_;
   std::vector<Books> books_;
 
   // Of the request under way.
-  const Request* request_ = nullptr;
+  const Step* request_ = nullptr;
   bool found_ = false;
   bool found_target_ = false;
   bool has_written_ = false;

@@ -16,7 +16,13 @@ struct Shape {
   Op op;
   std::uint16_t flags = 0;
   int weight = 1;
+  Step::Verb verb = Step::Verb::Plain;
+  std::string_view options = {};
 };
+
+constexpr Shape typed(Step::Verb verb, std::string_view options = {}) {
+  return {Op::Set, 0, 1, verb, options};
+}
 
 /// Every operation but the flushes, with every flag that it takes.
 constexpr auto kShapes = std::to_array<Shape>({
@@ -25,26 +31,28 @@ constexpr auto kShapes = std::to_array<Shape>({
     {Op::Get, Request::kSetOnMiss | Request::kFixedDeadline},
     {Op::Get, Request::kSetOnMiss | Request::kRefreshOnHit},
     {Op::Get, Request::kRefreshOnHit, 2},
-    {Op::Get, Request::kDeleteOnHit},
+    {Op::Peek},
     {Op::Set, 0, 12},
     {Op::Set, Request::kIfAbsent},
     {Op::Set, Request::kIfPresent},
-    {Op::Set, Request::kKeepTtl},
-    {Op::Set, Request::kAlsoReads},
-    {Op::Set, Request::kAlsoReads | Request::kIfAbsent},
     {Op::Set, Request::kIntegerValue},
     {Op::Set, Request::kUncounted},
     {Op::Modify},
     {Op::Modify, Request::kIfPresent},
     {Op::Modify, Request::kIntegerValue},
     {Op::Delete, 0, 2},
-    {Op::Expire},
-    {Op::Expire, Request::kIfAbsent},
-    {Op::Expire, Request::kIfPresent},
-    {Op::Expire, Request::kIfLater},
-    {Op::Expire, Request::kIfEarlier},
-    {Op::Rename},
-    {Op::Rename, Request::kIfAbsent},
+    typed(Step::Verb::Set),
+    typed(Step::Verb::Set, "NX"),
+    typed(Step::Verb::Set, "XX"),
+    typed(Step::Verb::Set, "KEEPTTL"),
+    typed(Step::Verb::GetDel),
+    typed(Step::Verb::Expire),
+    typed(Step::Verb::Expire, "NX"),
+    typed(Step::Verb::Expire, "XX"),
+    typed(Step::Verb::Expire, "GT"),
+    typed(Step::Verb::Expire, "LT"),
+    typed(Step::Verb::Rename),
+    typed(Step::Verb::Rename, "NX"),
 });
 
 Millis random_deadline(Random& random, Time now) {
@@ -54,26 +62,28 @@ Millis random_deadline(Random& random, Time now) {
   return deadline_after(now, static_cast<Millis>(1 + random.below(kind < 13 ? 100'000 : 4000)));
 }
 
-std::vector<Request> random_requests(Random& random, std::uint64_t databases) {
+std::vector<Step> random_requests(Random& random, std::uint64_t databases) {
   std::vector<Shape> shapes;
   for (const Shape& shape : kShapes) shapes.insert(shapes.end(), shape.weight, shape);
   const auto random_key = [&] { return key_of(random.below(1 + random.below(3000))); };
-  std::vector<Request> requests;
+  std::vector<Step> requests;
   for (Time time = 0; time < kEnd - 10 * kSecond; time += static_cast<Time>(random.below(8 * kMillisecond))) {
     const Shape& shape = shapes[random.below(shapes.size())];
-    requests.push_back({.time = time,
-                        .key = random_key(),
-                        .deadline = random_deadline(random, time),
-                        .new_key = random_key(),
-                        .key_size = static_cast<std::uint32_t>(5 + random.below(40)),
-                        .value_size = static_cast<std::uint32_t>(random.below(3000)),
-                        .group = static_cast<std::uint16_t>(random.below(2)),
-                        .db = static_cast<std::uint16_t>(random.below(databases)),
-                        .flags = shape.flags,
-                        .op = shape.op});
+    requests.push_back({{.time = time,
+                         .key = random_key(),
+                         .deadline = random_deadline(random, time),
+                         .key_size = static_cast<std::uint32_t>(5 + random.below(40)),
+                         .value_size = static_cast<std::uint32_t>(random.below(3000)),
+                         .group = static_cast<std::uint16_t>(random.below(2)),
+                         .db = static_cast<std::uint16_t>(random.below(databases)),
+                         .flags = shape.flags,
+                         .op = shape.op},
+                        shape.verb,
+                        shape.options,
+                        random_key()});
   }
-  requests[requests.size() / 3].op = Op::FlushAll;
-  requests[requests.size() / 2].op = Op::FlushDb;
+  requests[requests.size() / 3].verb = Step::Verb::FlushAll;
+  requests[requests.size() / 2].verb = Step::Verb::FlushDb;
   return requests;
 }
 
@@ -93,7 +103,7 @@ class EveryPolicy : public testing::TestWithParam<std::size_t> {
   static Figures check(const Settings& settings, std::uint64_t seed) {
     Random random{Seed{seed, 1}};
     NaiveServer naive{model(), settings, {{0, 30 * kMillisecond}, kWarmup, kSecond, Seed{seed, 1}}};
-    for (const Request& request : random_requests(random, std::min<std::size_t>(databases_of(settings), 3))) {
+    for (const Step& request : random_requests(random, std::min<std::size_t>(databases_of(settings), 3))) {
       naive.play(request);
       if (HasFailure()) return {};
     }

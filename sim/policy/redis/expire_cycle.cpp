@@ -44,9 +44,16 @@ ExpireCycle::ExpireCycle(const Context& context, const CycleRules& rules)
   run_.events.schedule(tick_timer_, limits_.period);
 }
 
+void ExpireCycle::expire_fields_of(ValueStore& values) {
+  if (rules_.fields == FieldExpiry::None) return;
+  const auto make = rules_.fields == FieldExpiry::Indexed ? indexed_field_cycle : scanned_field_cycle;
+  fields_ = make(run_, values, rules_,
+                 {std::llround(hz_in_force(run_.settings)), limits_.batch_size, limits_.tolerated_percent});
+}
+
 void ExpireCycle::tick() {
   if (run_.thread.postpones(tick_timer_)) return;
-  if (active_) run_cycle(limits_.slow_budget);
+  if (active_) run_cycle(/*slow=*/true);
   run_.thread.work(run_.keys.tick_tables(limits_.period));
   // The period counts from the end of the tick, so lost time is never made up.
   run_.events.schedule(tick_timer_, run_.thread.free_at() + limits_.period);
@@ -65,22 +72,26 @@ void ExpireCycle::on_wake() {
   if (run_.thread.postpones(loop_timer_)) return;
   // Starts that are two budgets apart leave the clients half of the time.
   next_fast_cycle_ = run_.events.now() + 2 * limits_.fast_budget;
-  run_cycle(limits_.fast_budget);
+  run_cycle(/*slow=*/false);
 }
 
-void ExpireCycle::run_cycle(Time budget) {
+void ExpireCycle::run_cycle(bool slow) {
+  const Time budget = slow ? limits_.slow_budget : limits_.fast_budget;
   const std::size_t databases = run_.keys.databases();
   // After a time-out there is a backlog somewhere, so no database may be left out.
   std::size_t turns_left = timed_out_ ? databases : kDatabasesPerCycle;
   Progress progress{.cycle = {.cpu = run_.thread.costs().cycle}, .budget = budget};
-  const Cycle& cycle = progress.cycle;
+  Cycle& cycle = progress.cycle;
+  if (fields_) fields_->before_keys(cycle, budget);
   for (std::size_t visited = 0; visited < databases && turns_left > 0 && !cycle.time_capped; ++visited) {
     // The pointer moves as a turn begins, so one database that uses up every budget cannot starve the others.
     const auto db = static_cast<std::uint16_t>(next_database_);
     if (++next_database_ == databases) next_database_ = 0;
     if (run_.keys.ttl_keys(db) > 0 || rules_.empty_databases_take_turns) --turns_left;
+    if (fields_) fields_->before_turn(cycle, slow);
     take_turn(db, progress);
   }
+  if (fields_) fields_->after_keys(cycle, budget);
   update_estimate(progress);
   run_.ledger.add_cycle(cycle);
   run_.thread.work(cycle.cpu);

@@ -2,6 +2,7 @@
 
 #include "policy/common_settings.hpp"
 #include "policy/policy.hpp"
+#include "policy/redis/field_cycle.hpp"
 #include "release/cycle_rules.hpp"
 
 namespace ttlsim {
@@ -17,6 +18,7 @@ class ExpireCycle final : public Policy {
   ExpireCycle(const Context& context, const CycleRules& rules);
 
   bool removes_on_access() const override { return lazy_; }
+  void expire_fields_of(ValueStore& values) override;
 
  private:
   /// What `hz` and the effort come to.
@@ -45,7 +47,7 @@ class ExpireCycle final : public Policy {
   void tick();
   bool wants_fast_cycles() const;
   void on_wake() override;
-  void run_cycle(Time budget);
+  void run_cycle(bool slow);
   void take_turn(std::uint16_t db, Progress& progress);
   bool calls_for_another(const Batch& batch) const;
 
@@ -62,6 +64,7 @@ class ExpireCycle final : public Policy {
   EventQueue::TimerId tick_timer_;
   EventQueue::TimerId loop_timer_;
 
+  std::unique_ptr<FieldCycle> fields_;
   std::vector<Cursor> cursors_;
   std::vector<KeyRef> found_;
   std::size_t next_database_ = 0;

@@ -49,7 +49,8 @@ void add_redis_models(std::vector<Model>& models) {
          .precision = {.early = release.cycle.removes_at_deadline ? 1 : 0},
          .ticks_tables = true,
          .rehashes = true,
-         .stores_past_deadlines = release.stores_past_deadlines});
+         .stores_past_deadlines = release.stores_past_deadlines,
+         .field_expiry = release.cycle.fields});
   }
 }
 
