@@ -103,6 +103,10 @@ Json parse_json_or_text(std::string_view text) {
   return scalar.is_discarded() ? Json(text) : scalar;
 }
 
+bool is_addition(const Json& json) {
+  return json.is_string() && trim(json.get_ref<const std::string&>()).starts_with('+');
+}
+
 std::string dump_json(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -63,6 +63,8 @@ class Node {
   const Readings* readings_;
 };
 
+/// Whether this is text like "+5m".
+bool is_addition(const Json& json);
 /// A value for a message, cut if long.
 std::string show_json(const Json& json);
 std::string dump_json(const Json& json);

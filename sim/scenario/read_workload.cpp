@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "policy/common_settings.hpp"
+#include "scenario/members.hpp"
 
 namespace ttlsim {
 namespace {
@@ -182,6 +183,7 @@ Group read_group(const Node& node, const std::string& name, Millis epoch) {
   if (node.has("field_ttl")) group.field_ttl = read_distribution(node["field_ttl"], "ttl", epoch);
   const Node jitter = node["ttl_jitter"];
   (jitter.kind() == Kind::Share ? group.ttl.jitter_share : group.ttl.jitter_seconds) = jitter.number();
+  group.ttl.jitter_lengthens = is_addition(jitter.json());
   group.key_size = static_cast<std::uint32_t>(node["key_size"].number());
   read_value(node, group);
   group.preload_steady = node["preload"].kind() == Kind::Choice;
@@ -193,16 +195,27 @@ Group read_group(const Node& node, const std::string& name, Millis epoch) {
   return group;
 }
 
+void note_jitter(const Node& jitter, const Group& group, Notes& notes) {
+  const Ttl& ttl = group.ttl;
+  const Json& json = jitter.json();
+  const bool bare = json.is_number() || std::isdigit(static_cast<unsigned char>(json.get<std::string>().back())) != 0;
+  if (bare && ttl.jitter_seconds > 0 && ttl.jitter_seconds < 1)
+    notes.emplace_back(jitter.path() + R"( is taken as seconds; a share is written like "10%")");
+  const double shortest = std::min(ttl.base.shortest_typical(), group.field_ttl.value_or(ttl.base).shortest_typical());
+  if (ttl.jitter_lengthens || ttl.jitter_seconds <= shortest) return;
+  notes.push_back(Note::warning(fmt::format(
+      R"({}: {} either way is wider than a TTL of {}, so some keys expire at once; "+{}" only lengthens)",
+      jitter.path(), show_seconds(ttl.jitter_seconds), show_seconds(shortest),
+      spelled(ttl.jitter_seconds, Kind::Duration).get<std::string>())));
+}
+
 void read_groups(const Node& workload, Scenario& scenario) {
   for (const auto& [name, json] : workload.json().items()) {
     const Group& group =
         scenario.groups.emplace_back(read_group(workload[name], name, scenario.epoch.value_or(0)));
     check_group(workload[name], group, scenario);
     scenario.group_names.push_back(name);
-    if (json["ttl_jitter"].is_number() && group.ttl.jitter_seconds > 0 && group.ttl.jitter_seconds < 1) {
-      scenario.notes.emplace_back(workload[name].path() +
-                                  R"(.ttl_jitter is taken as seconds; a share is written like "10%")");
-    }
+    note_jitter(workload[name]["ttl_jitter"], group, scenario.notes);
     const bool silent = group.writes.empty() && group.reads.empty() && group.deletes.empty();
     if ((silent || group.start >= scenario.duration) && group.preload == 0 && !group.preload_steady) {
       scenario.notes.emplace_back(workload[name].path() +

@@ -100,8 +100,10 @@ std::pair<std::string, Kind> as_cell(const Assignment& assignment, const Reading
   const auto reading = readings.find(printable(assignment.path));
   if (reading == readings.end()) return {csv_text(assignment.value), Kind::Text};
   const auto& [value, kind] = reading->second;
-  if (const auto* number = std::get_if<double>(&value))
-    return {fmt::format(fmt::runtime(kind == Kind::Integer ? "{:.0f}" : "{:.15g}"), *number), kind};
+  if (const auto* number = std::get_if<double>(&value)) {
+    const char* sign = *number > 0 && is_addition(parse_json_or_text(assignment.value)) ? "+" : "";
+    return {sign + fmt::format(fmt::runtime(kind == Kind::Integer ? "{:.0f}" : "{:.15g}"), *number), kind};
+  }
   if (const auto* flag = std::get_if<bool>(&value)) return {*flag ? "true" : "false", kind};
   return {csv_text(std::get<std::string>(value)), kind};
 }

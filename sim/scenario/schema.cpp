@@ -11,9 +11,10 @@ Json number_schema(const Field& field) {
 }
 
 Json with_unit_schema(const Field& field, const std::string& units) {
+  const std::string sign = field.added ? R"(\+\s*)" : "";
   const Json text{{"type", "string"},
-                  {"pattern", R"(^\s*[0-9.]+([eE][-+]?[0-9]+)?\s*()" + units + R"()?\s*$)"}};
-  return {{"anyOf", {number_schema(field), text}}};
+                  {"pattern", R"(^\s*)" + sign + R"([0-9.]+([eE][-+]?[0-9]+)?\s*()" + units + R"()?\s*$)"}};
+  return field.added ? text : Json{{"anyOf", {number_schema(field), text}}};
 }
 
 Json value_schema(const Field& field) {

@@ -110,6 +110,12 @@ Json later_reads_json(const std::vector<LaterRead>& reads) {
   return unlisted(list);
 }
 
+Json jitter_json(const Ttl& ttl) {
+  const Json width =
+      ttl.jitter_share > 0 ? spelled(ttl.jitter_share, Kind::Share) : spelled(ttl.jitter_seconds, Kind::Duration);
+  return ttl.jitter_lengthens && width.is_string() ? Json("+" + width.get<std::string>()) : width;
+}
+
 Json group_json(const Group& group) {
   Members members{"group"};
   members.number("db", group.db);
@@ -124,8 +130,7 @@ Json group_json(const Group& group) {
   if (group.refresh_on_hit) members.value("on_hit", "refresh");
   members.time("refill_delay", group.refill_delay);
   members.part("ttl", distribution_json(group.ttl.base, Kind::Duration));
-  members.part("ttl_jitter", group.ttl.jitter_share > 0 ? spelled(group.ttl.jitter_share, Kind::Share)
-                                                        : spelled(group.ttl.jitter_seconds, Kind::Duration));
+  members.part("ttl_jitter", jitter_json(group.ttl));
   members.number("key_size", group.key_size);
   members.value("type", std::string{name_of(group.type)});
   if (is_collection(group.type) && !group.field_ttl)

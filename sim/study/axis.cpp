@@ -63,6 +63,13 @@ std::optional<Terms> in_one_unit(const std::vector<std::string>& texts, bool are
   return read_all(percent, "%");
 }
 
+/// Takes a leading + off the text, and returns whether there was one.
+bool take_plus(std::string& text) {
+  const bool added = trim(text).starts_with('+');
+  if (added) text.erase(0, text.find('+') + 1);
+  return added;
+}
+
 void expand_range(const std::string& range, bool of_sizes, std::vector<std::string>& values) {
   const std::size_t dots = range.find("..");
   const std::size_t colon = std::min(range.find(':', dots), range.size());
@@ -70,6 +77,10 @@ void expand_range(const std::string& range, bool of_sizes, std::vector<std::stri
   const bool geometric = step.starts_with('x') || step.starts_with('*');
   std::vector<std::string> texts{range.substr(0, dots), range.substr(dots + 2, colon - dots - 2)};
   if (!geometric && !step.empty()) texts.push_back(step);
+  // A + on either end makes every value an addition, as for ttl_jitter.
+  const bool from_added = take_plus(texts[0]);
+  const bool added = take_plus(texts[1]) || from_added;
+  if (added) take_plus(texts.back());
   const std::optional<Terms> terms = in_one_unit(texts, of_sizes);
   if (!terms) refuse("--vary: {} is not a range like 10..100:10, 1s..1m:x2 or 64mb..1gb:64mb", quote(range));
 
@@ -97,7 +108,7 @@ void expand_range(const std::string& range, bool of_sizes, std::vector<std::stri
   }
   for (int i = 0; i <= static_cast<int>(steps); ++i) {
     values.push_back(
-        fmt::format("{:.13g}{}", geometric ? first * std::pow(by, i) : first + i * by, terms->unit));
+        fmt::format("{}{:.13g}{}", added ? "+" : "", geometric ? first * std::pow(by, i) : first + i * by, terms->unit));
   }
 }
 
@@ -116,7 +127,9 @@ Axis Axis::parse(const std::string& text) {
     if (item.empty())
       refuse("--vary {}: a value is missing; write a list like {}=10,50,100", quote(text), printable(path));
     const std::size_t dots = item.find("..");
-    if (dots != std::string::npos && parse_quantity(item.substr(0, dots))) {
+    std::string least = item.substr(0, dots);
+    take_plus(least);
+    if (dots != std::string::npos && parse_quantity(least)) {
       // "2m" is two minutes or two million bytes.
       expand_range(item, takes_bytes(path), axis.values);
     } else {

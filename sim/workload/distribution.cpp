@@ -42,6 +42,13 @@ bool Distribution::contains(Form wanted) const {
          std::ranges::any_of(parts, [&](const Distribution& part) { return part.contains(wanted); });
 }
 
+double Distribution::shortest_typical() const {
+  if (form == Form::Uniform) return (a + b) / 2;
+  double shortest = form == Form::Never || !parts.empty() ? std::numeric_limits<double>::infinity() : a;
+  for (const Distribution& part : parts) shortest = std::min(shortest, part.shortest_typical());
+  return shortest;
+}
+
 std::optional<Millis> Ttl::fixed() const {
   if (base.form != Form::Fixed || jitter_share > 0 || jitter_seconds > 0) return std::nullopt;
   return ttl_millis(base.a);

@@ -40,17 +40,20 @@ struct Distribution {
   }
   /// Whether this form occurs anywhere in it.
   bool contains(Form wanted) const;
+  /// The least of its parts' typical values: a mean, a date or a period. Infinite for no TTL.
+  double shortest_typical() const;
 
  private:
   const Distribution& pick_part(Time now, Random& random) const;
   double draw_spread(Time now, Random& random) const;
 };
 
-/// A TTL with its jitter: plus or minus a share of it and a time.
+/// A TTL with its jitter: a share of it and a time, either way or only added.
 struct Ttl {
   Distribution base;
   double jitter_share = 0;
   double jitter_seconds = 0;
+  bool jitter_lengthens = false;
 
   /// The TTL, if it is always the same.
   std::optional<Millis> fixed() const;
@@ -67,7 +70,7 @@ struct Ttl {
 
  private:
   double jittered(double seconds, double unit) const {
-    return seconds + (2 * unit - 1) * (jitter_share * seconds + jitter_seconds);
+    return seconds + (jitter_lengthens ? unit : 2 * unit - 1) * (jitter_share * seconds + jitter_seconds);
   }
   void add_atoms(const Distribution& part, double share, std::vector<Atom>& atoms) const;
 };

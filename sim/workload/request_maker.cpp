@@ -15,7 +15,8 @@ RequestMaker::RequestMaker(const Group& group, std::size_t index, Op op, Seed gr
   blank_.op = op;
   if (op == Op::Set && group.field_ttl) {
     blank_.op = Op::AddField;
-    field_ttl_ = Ttl{*group.field_ttl, group.ttl.jitter_share, group.ttl.jitter_seconds};
+    field_ttl_ = group.ttl;
+    field_ttl_->base = *group.field_ttl;
   }
   blank_.group = static_cast<std::uint16_t>(index);
   blank_.db = group.db;

@@ -30,6 +30,8 @@ class Sweeps(Case):
 
     def test_a_range_is_in_the_unit_of_its_field(self):
         for path, values, cells in (("workload.a.ttl_jitter", "0..50%:25%", ["0", "0.25", "0.5"]),
+                                    ("workload.a.ttl_jitter", "0..+50%:25%,50%", ["0", "+0.25", "+0.5", "0.5"]),
+                                    ("workload.a.ttl_jitter", "+30s..+1m:+30s", ["+30", "+60"]),
                                     ("workload.a.ttl", "60..2m:60", ["60", "120"]),
                                     ("workload.a.value_size", "1000000..2m:1m", ["1000000", "2000000"])):
             sweep = ["sweep", "scenario.json", "--policy", "ideal", "--vary"]

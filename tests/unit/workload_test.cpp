@@ -96,6 +96,30 @@ TEST(Ttls, JitterEvenlyEitherWay) {
   }
 }
 
+TEST(Ttls, JitterWithAPlusOnlyLengthens) {
+  for (const auto& [jitter, most] : {std::pair{"+10%", 33'000}, {"+5m", 330'000}, {"+ 200%", 90'000}}) {
+    const std::string group = fmt::format(R"("ttl": 30, "ttl_jitter": "{}")", jitter);
+    const auto writes = group_requests(group + R"(, "preload": 20000)");
+    const auto ends = std::ranges::minmax(writes, {}, &Request::deadline);
+    EXPECT_TRUE(ends.min.deadline >= 30'000 && ends.min.deadline < 30'200) << ends.min.deadline;
+    EXPECT_TRUE(ends.max.deadline <= most && ends.max.deadline > most - 200) << ends.max.deadline;
+    const auto steady = group_requests(group + R"(, "preload": "steady", "writes": 100)", 1);
+    EXPECT_TRUE(within(0.01, between(steady, 0, 1e-9), 100 * (30'000 + most) / 2000.0)) << jitter;
+  }
+}
+
+TEST(Ttls, JitterThatReachesPastZeroGetsAWarning) {
+  const auto warnings = [](const std::string& ttl, const std::string& jitter) {
+    return std::ranges::count(scenario_of(R"({"duration": 1, "workload": {"a": {"writes": 1}}})", "ideal",
+                                          {"workload.a.ttl=" + ttl, "workload.a.ttl_jitter=" + jitter}).notes,
+                              true, &Note::warns);
+  };
+  EXPECT_EQ(warnings("5s", "30s"), 1);
+  EXPECT_EQ(warnings(R"({"mix": [{"weight": 1, "ttl": "1h"}, {"weight": 1, "ttl": 5}]})", "30s"), 1);
+  for (const char* harmless : {"5s", "100%", "+30s"}) EXPECT_EQ(warnings("5s", harmless), 0) << harmless;
+  EXPECT_EQ(warnings("null", "30s"), 0);
+}
+
 TEST(Sizes, HaveTheMeansOfTheirDistributions) {
   const std::map<std::string, double> means{
       {R"({"uniform": [100, "1kb"]})", 562},
