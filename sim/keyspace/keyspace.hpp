@@ -148,7 +148,7 @@ class Keyspace {
     for (KeyObserver* observer : observers_) observer->on_peek(key);
   }
   void miss(const Request& read, bool met_expired_key) {
-    step_rehash(read.db, &RehashRules::read);
+    if (read.op != Op::ReplicaGet) step_rehash(read.db, &RehashRules::read);
     for (KeyObserver* observer : observers_) observer->on_miss(read, met_expired_key);
   }
   void update(KeyRef key, Slot after, bool new_value);

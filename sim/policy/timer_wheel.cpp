@@ -41,8 +41,8 @@ class TimerWheel final : public DeadlineIndex {
   void on_hit(KeyRef /*key*/) override {
     if (++buffered_reads_ >= kReadBuffer) request_maintenance();
   }
-  void on_miss(const Request& /*read*/, bool met_expired_key) override {
-    if (met_expired_key) request_maintenance();
+  void on_miss(const Request& read, bool met_expired_key) override {
+    if (met_expired_key && read.op != Op::ReplicaGet) request_maintenance();
   }
 
  private:

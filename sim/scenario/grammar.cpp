@@ -165,6 +165,7 @@ std::vector<Form> workload_forms() {
         rate_field("reads"),
         rate_field("deletes"),
         structure("read_after", {"later_read", "later_reads"}, later_read + ", or a list of them"),
+        {"replica_reads", Kind::Share, "0", "The share of reads that go to a replica, and free nothing", 0, 1},
         on_miss_field(),
         {"on_hit",
          Kind::Choice,

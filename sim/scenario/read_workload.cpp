@@ -176,6 +176,7 @@ Group read_group(const Node& node, const std::string& name, Millis epoch) {
   for (const Node& read : node.has("read_after") ? node["read_after"].entries() : std::vector<Node>{}) {
     group.later_reads.push_back({read["share"].number(), read_distribution(read["delay"], "", 0)});
   }
+  group.replica_share = node["replica_reads"].number();
   group.set_on_miss = node["on_miss"].text() == "set";
   group.refresh_on_hit = node["on_hit"].text() == "refresh";
   group.refill_delay = node["refill_delay"].time();

@@ -126,6 +126,7 @@ Json group_json(const Group& group) {
   members.part("reads", rate_json(group.reads));
   members.part("deletes", rate_json(group.deletes));
   if (!group.later_reads.empty()) members.part("read_after", later_reads_json(group.later_reads));
+  members.number("replica_reads", group.replica_share);
   if (group.set_on_miss) members.value("on_miss", "set");
   if (group.refresh_on_hit) members.value("on_hit", "refresh");
   members.time("refill_delay", group.refill_delay);

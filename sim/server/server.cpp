@@ -33,6 +33,10 @@ Results Server::finish(Time end) {
 }
 
 inline void Server::execute(const Request& request) {
+  if (request.op == Op::ReplicaGet) [[unlikely]] {
+    get_from_replica(request);
+    return;
+  }
   const bool has_room = make_room();  // Redis evicts before every command, reads included.
   if (request.op == Op::Get) {
     get(request);
@@ -98,10 +102,31 @@ inline void Server::get(const Request& request) {
   }
 }
 
+/// A replica hides a dead key and waits for the primary to remove it. Only what the client then writes gets
+/// to the primary.
+void Server::get_from_replica(const Request& request) {
+  ledger_.count(request.group, Count::Reads);
+  const KeyRef key = keys_.find(request.db, request.key);
+  if (key && !keys_.is_expired(key)) {
+    ledger_.count(request.group, Count::Hits);
+    keys_.peek(key);
+    if (!request.has(Request::kRefreshOnHit)) return;
+    make_room();
+    if (const KeyRef kept = find_live(request.db, request.key)) set_deadline(kept, request.deadline);
+  } else {
+    keys_.miss(request, static_cast<bool>(key));
+    if (key && keys_.is_stale(key)) ledger_.count(request.group, Count::StaleReads);
+    if (!request.has(Request::kSetOnMiss)) return;
+    refill(request);
+    if (refills_[request.group].delay > 0) return;
+  }
+  policy_->after_command(events_.now());
+}
+
 void Server::refill(const Request& read) {
   Refills& refills = refills_[read.group];
   if (refills.delay == 0) {
-    write(read, make_room(), /*just_missed=*/true);
+    write(read, make_room(), /*just_missed=*/read.op != Op::ReplicaGet);
     return;
   }
   refills.waiting.push_back(refill_for(read, read.time + refills.delay));

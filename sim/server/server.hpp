@@ -52,6 +52,7 @@ class Server {
   void remove_leftover(std::uint16_t db, Key key);
   KeyRef read(const Request& request, bool stamps = true);
   void get(const Request& request);
+  void get_from_replica(const Request& request);
   void refill(const Request& read);
   void write_due_refill(Refills& refills);
   void write(const Request& request, bool has_room, bool just_missed = false);

@@ -29,6 +29,7 @@ struct Group {
   Rate reads;
   Rate deletes;
   std::vector<LaterRead> later_reads;
+  double replica_share = 0;  ///< Of its reads.
   bool set_on_miss = false;
   bool refresh_on_hit = false;
   Time refill_delay = 0;

@@ -8,6 +8,7 @@ RequestMaker::RequestMaker(const Group& group, std::size_t index, Op op, Seed gr
                            std::string_view purpose)
     : group_{group},
       salt_{(group_seed / "positions").value()},
+      routes_{group_seed / purpose / "route"},
       ttls_{group_seed / purpose / "ttl"},
       sizes_{group_seed / purpose / "size"},
       elements_{group_seed / purpose / "elements"},
@@ -52,6 +53,9 @@ void RequestMaker::make(std::span<Request> requests, std::span<const Time> times
   }
   if (group_.hash_tags > 0) {
     for (Request& request : requests) request.key = under_a_tag(request.key);
+  }
+  if (group_.replica_share > 0 && blank_.op == Op::Get) {
+    for (Request& request : requests) request.op = routes_.unit() < group_.replica_share ? Op::ReplicaGet : Op::Get;
   }
   if (draws_ttl_) {
     for (Request& request : requests) group_.ttl.apply(request, ttls_);

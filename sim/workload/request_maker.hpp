@@ -28,6 +28,7 @@ class RequestMaker {
 
   const Group& group_;
   std::uint64_t salt_;
+  Random routes_;
   Random ttls_;
   Random sizes_;
   Random elements_;

@@ -66,6 +66,7 @@ class RandomDocuments {
                {"key_size", 20 + below(8)},
                {"preload", below(3) * 10},
                {"db", below(2)},
+               {"replica_reads", one_of({0, "40%"})},
                {"ttl_jitter", one_of({0, "7%", time(0, 1), "+150%", "+2s"})}};
     if (coin()) group.update({{"start", time(0, 3)}, {"stop", time(10, 20)}});
     if (coin()) group.update({{"on_miss", "set"}, {"refill_delay", time(0, 1)}, {"on_hit", "refresh"}});
