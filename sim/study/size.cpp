@@ -11,6 +11,7 @@
 #include "scenario/shrink.hpp"
 #include "study/peak_keys.hpp"
 #include "study/scale_limit.hpp"
+#include "workload/steady_state.hpp"
 
 namespace ttlsim {
 namespace {
@@ -18,6 +19,20 @@ namespace {
 constexpr double kMostRequests = 1e12;
 constexpr double kMostTicks = 1e10;
 constexpr double kStoreBytesPerKey = 36;  // 16-byte slots, in pages that are 38% to 75% full.
+
+/// Returns the memory for the reads and refills that steady starts have under way.
+double check_backlog(const Scenario& scenario) {
+  constexpr double kBytesEach = 48;  // In a heap that grows by doubling.
+  double bytes = 0;
+  for (const Group& group : scenario.groups) {
+    const double due = requests_due_at_start(group);
+    if ((bytes += due * kBytesEach) <= static_cast<double>(available_memory())) continue;
+    refuse("workload.{}.preload: a steady start would have up to {} reads or refills under way, which do not "
+           "fit in memory; use --scale auto, or shorten read_after or refill_delay",
+           printable(group.name), show_count(due));
+  }
+  return bytes;
+}
 
 void check_work(const Scenario& scenario, const PolicyChoice& policy) {
   const Time duration = scenario.duration.value_or(0);
@@ -111,7 +126,7 @@ double check_size_at(std::int64_t scale, const Scenario& scenario, const PolicyC
   const double samples = scenario.sample_every
                              ? to_seconds(scenario.duration.value_or(0)) / to_seconds(*scenario.sample_every)
                              : 0;
-  const double bytes = keys * bytes_per_key + field_bytes(scenario) + samples * 2 * sizeof(Sample);
+  const double bytes = keys * bytes_per_key + field_bytes(scenario) + samples * 2 * sizeof(Sample) + check_backlog(scenario);
   if (bytes > static_cast<double>(available_memory())) {
     refuse(
         "workload: {} would hold about {} keys, which needs {} of memory, and {} is available; use --scale "

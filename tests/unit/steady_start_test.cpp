@@ -1,4 +1,6 @@
+#include "core/error.hpp"
 #include "harness.hpp"
+#include "study/size.hpp"
 
 namespace ttlsim {
 namespace {
@@ -66,6 +68,12 @@ TEST(SteadyStart, DoesNotPlayEveryRequestOfABusyKeysPast) {
       "preload": "steady", "reads": {"cycle": {"mean": 1e6}}, "deletes": 1000}}})",
                  "ideal");
   EXPECT_GT(run.value("keys_mean"), 99);
+}
+
+TEST(SteadyStart, IsRefusedIfItsLaterReadsCannotFitInMemory) {
+  const Scenario scenario = scenario_of(R"({"duration": 1, "workload": {"a": {"writes": 1e6, "ttl": "1ms",
+      "preload": "steady", "read_after": {"delay": "300d"}}}})", "ideal");
+  EXPECT_THROW(check_size(scenario, scenario.policies.front()), InputError);
 }
 
 }  // namespace
