@@ -91,8 +91,13 @@ void Ledger::set_stale_estimate(double share) {
   level.add(static_cast<std::int64_t>(share * 1e9) - level.value(), into_window());
 }
 
+Waits& Ledger::waits() {
+  if (!waits_) waits_.emplace(events_, warmup_, series_, [this] { return sample().counts[Count::Requests]; });
+  return *waits_;
+}
+
 Sample Ledger::sample() const {
-  Sample now{.time = events_.now(), .used_bytes = used_bytes_, .counts = {}, .expiry_cpu = cpu_since_start_};
+  Sample now{.time = events_.now(), .used_bytes = used_bytes_, .table_bytes = overhead_.value(), .counts = {}, .expiry_cpu = cpu_since_start_, .scan_cpu = scan_cpu_since_start_};
   for (const Group& group : groups_) {
     now.keys += group.keys.value();
     now.counts += group.counts;
@@ -150,6 +155,8 @@ Results Ledger::finish() {
   }
   total.survival = all_stays.survival();
   total.climbing = whole_trend.still_climbing(warmup_, results.end);
+
+  if (waits_) results.waits = waits_->finish(total.counts[Count::Requests]);
 
   Sample last = sample();
   last.stale_keys = total.counts[Count::StaleAtEnd];

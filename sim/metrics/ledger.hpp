@@ -7,6 +7,7 @@
 #include "core/random.hpp"
 #include "metrics/results.hpp"
 #include "metrics/trend.hpp"
+#include "metrics/waits.hpp"
 
 namespace ttlsim {
 
@@ -73,10 +74,14 @@ class Ledger {
   void add_cycle(const Cycle& cycle);
   void add_scan(Time cpu) {
     effort_.scan_cpu += cpu;
+    scan_cpu_since_start_ += cpu;
     effort_.longest_pause = std::max(effort_.longest_pause, cpu);
   }
   /// The server's own estimate of its stale share, 0 to 1.
   void set_stale_estimate(double share);
+
+  /// The results have waits only if this was called.
+  Waits& waits();
 
   std::int64_t used_bytes() const { return used_bytes_; }
 
@@ -116,7 +121,9 @@ class Ledger {
   std::int64_t stale_bytes_at_end_ = 0;
   Effort effort_;
   Time cpu_since_start_ = 0;
+  Time scan_cpu_since_start_ = 0;
   Series series_;
+  std::optional<Waits> waits_;
   StalePeak stale_peak_;
   EventQueue::TimerId sampler_;
 };

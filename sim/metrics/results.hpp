@@ -37,6 +37,17 @@ struct Effort {
   Time scan_cpu = 0;
 };
 
+/// How long requests waited for background work in the window.
+struct WaitFigures {
+  Time mean = 0;
+  Time p50 = 0;
+  Time p90 = 0;
+  Time p99 = 0;
+  Time p999 = 0;
+  Time longest = 0;
+  Time p99_of_worst_10s = 0;
+};
+
 struct Results {
   Time window_start = 0;
   Time end = 0;
@@ -44,6 +55,7 @@ struct Results {
   KeyFigures total;
   std::vector<KeyFigures> groups;
   Effort effort;
+  std::optional<WaitFigures> waits;
   std::int64_t used_bytes_peak = 0;
   StaleAmount stale_peak;
   std::optional<double> expired_stale_perc;

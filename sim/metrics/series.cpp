@@ -2,11 +2,18 @@
 
 #include "core/error.hpp"
 #include "core/units.hpp"
+#include <utility>
 
 namespace ttlsim {
 namespace {
 
 constexpr Time kDefaultIntervals = 1999;
+
+Sample with_waits_of(Sample sample, const Sample& other) {
+  for (const auto longest : {&Sample::longest_wait, &Sample::longest_probe_wait})
+    sample.*longest = std::max(sample.*longest, other.*longest);
+  return sample;
+}
 
 }  // namespace
 
@@ -21,7 +28,7 @@ Time default_sample_step(Time duration) {
 Series::Series(std::optional<Time> step) : thins_{!step}, step_{step.value_or(kMillisecond)} {}
 
 void Series::take(const Sample& sample) {
-  samples_.push_back(sample);
+  samples_.push_back(with_waits_of(sample, std::exchange(coming_, {})));
   changes_.emplace_back();
   // Steps of 2 and 5 do not nest, so thinning goes by decades and `finish` takes the last step.
   if (thins_ && default_sample_step(sample.time) >= 10 * step_) keep_every(10);
@@ -33,7 +40,12 @@ void Series::take(const Sample& sample) {
 
 void Series::keep_every(std::size_t nth) {
   std::vector<Sample> samples;
-  for (std::size_t i = 0; i < samples_.size(); i += nth) samples.push_back(samples_[i]);
+  Sample since_kept;
+  for (std::size_t i = 0; i < samples_.size(); ++i) {
+    since_kept = with_waits_of(samples_[i], since_kept);
+    if (i % nth == 0) samples.push_back(std::exchange(since_kept, {}));
+  }
+  coming_ = with_waits_of(coming_, since_kept);
   std::vector<Change> changes(samples.size() + 1);
   for (std::size_t i = 0; i < changes_.size(); ++i) {
     changes[(i + nth - 1) / nth].keys += changes_[i].keys;
@@ -51,8 +63,11 @@ std::vector<Sample> Series::finish(const Sample& last) {
     samples_[i].stale_keys = stale.keys += changes_[i].keys;
     samples_[i].stale_bytes = stale.bytes += changes_[i].bytes;
   }
-  if (!samples_.empty() && samples_.back().time == last.time) samples_.pop_back();
-  samples_.push_back(last);
+  if (!samples_.empty() && samples_.back().time == last.time) {
+ coming_ = with_waits_of(coming_, samples_.back());
+ samples_.pop_back();
+}
+  samples_.push_back(with_waits_of(last, coming_));
   return std::move(samples_);
 }
 

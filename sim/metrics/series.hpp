@@ -5,6 +5,7 @@
 
 #include "core/time.hpp"
 #include "metrics/counts.hpp"
+#include <algorithm>
 
 namespace ttlsim {
 
@@ -12,10 +13,15 @@ struct Sample {
   Time time = 0;
   std::int64_t keys = 0;
   std::int64_t used_bytes = 0;
+  std::int64_t table_bytes = 0;
   std::int64_t stale_keys = 0;
   std::int64_t stale_bytes = 0;
   Counts counts;        ///< Since time 0.
   Time expiry_cpu = 0;  ///< Likewise.
+  Time scan_cpu = 0;  ///< Likewise.
+  // In the interval that ends here.
+  Time longest_wait = 0;
+  Time longest_probe_wait = 0;  ///< Of a request that had come at the worst moment.
 };
 
 /// The 1-2-5 step that gives a run of this length at most 2,000 samples.
@@ -41,6 +47,10 @@ class Series {
     changes_.back().keys -= keys;
     changes_.back().bytes -= bytes;
   }
+  void note_wait(Time arrival, Time wait, Time Sample::* longest) {
+    Sample& sample = arrival > next_due() - step_ ? coming_ : samples_[static_cast<std::size_t>((arrival + step_ - 1) / step_)];
+    sample.*longest = std::max(sample.*longest, wait);
+  }
   std::vector<Sample> finish(const Sample& last);
 
  private:
@@ -54,6 +64,7 @@ class Series {
   bool thins_;
   Time step_;
   std::vector<Sample> samples_;
+  Sample coming_;  ///< Holds the waits of the interval that is under way.
   std::vector<Change> changes_{1};  ///< One per sample, and one for the sample to come.
 };
 

@@ -98,28 +98,36 @@ std::int64_t Evictor::score_of(KeyRef key) const {
 
 bool Evictor::has_candidates(std::uint16_t db) const { return run_.keys.tables(db, table_).keys() > 0; }
 
-bool Evictor::evict_one() {
+bool Evictor::evict() {
   const auto usable = [this](std::uint16_t db) { return has_candidates(db); };
-  if (score_ == Score::None || std::ranges::none_of(run_.keys.used_databases(), usable)) return false;
-  run_.keys.remove(score_ == Score::Random ? draw_victim() : best_of_pool(), Cause::Evicted);
-  return true;
+  Time cpu = 0;
+  while (score_ != Score::None && run_.keys.headroom() < 0 && std::ranges::any_of(run_.keys.used_databases(), usable)) {
+    const KeyRef victim = score_ == Score::Random ? draw_victim(cpu) : best_of_pool(cpu);
+    cpu += run_.keys.remove(victim, Cause::Evicted);
+  }
+  run_.thread.work_in_rounds(cpu);
+  return run_.keys.headroom() >= 0;
 }
 
-KeyRef Evictor::draw_victim() {
+KeyRef Evictor::draw_victim(Time& cpu) {
   const std::vector<std::uint16_t>& databases = run_.keys.used_databases();
   while (true) {
     const std::uint16_t db = databases[++next_database_ % databases.size()];
     std::int64_t probes = 0;
-    if (has_candidates(db)) return run_.keys.tables(db, table_).draw(random_, found_, probes);
+    if (!has_candidates(db)) continue;
+ const KeyRef victim = run_.keys.tables(db, table_).draw(random_, found_, probes);
+ cpu += run_.thread.costs().to_search(probes, 1);
+ return victim;
   }
 }
 
-KeyRef Evictor::best_of_pool() {
+KeyRef Evictor::best_of_pool(Time& cpu) {
   while (true) {
     for (const std::uint16_t db : run_.keys.used_databases()) {
       if (!has_candidates(db)) continue;
       run_.keys.tables(db, table_).sample(random_, samples_, found_);
       for (const KeyRef key : found_) offer(key);
+      cpu += run_.thread.costs().to_search(0, std::ssize(found_));
     }
     // Scores date from sampling, and a candidate may have gone since.
     while (!pool_.empty()) {

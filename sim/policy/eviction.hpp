@@ -7,7 +7,7 @@ namespace ttlsim {
 /// Redis's maxmemory eviction (evict.c). It knows nothing of staleness: a stale key is as likely a victim
 /// as a live one with the same score. A key's tag is its LRU or LFU stamp.
 ///
-/// Not modelled: the time limit on one round of evictions.
+/// It frees all that is needed at once, and the main thread pays for that in rounds.
 class Evictor final : public KeyObserver {
  public:
   explicit Evictor(const Context& context);
@@ -18,12 +18,7 @@ class Evictor final : public KeyObserver {
   static bool counts_uses(const Settings& settings);
 
   /// Evicts until memory is within the limit. False if it cannot be.
-  bool make_room() {
-    while (run_.keys.headroom() < 0) {
-      if (!evict_one()) return false;
-    }
-    return true;
-  }
+  bool make_room() { return run_.keys.headroom() >= 0 || evict(); }
 
   void on_insert(KeyRef key) override;
   void on_hit(KeyRef key) override;
@@ -38,10 +33,10 @@ class Evictor final : public KeyObserver {
     std::uint16_t db;
   };
 
-  bool evict_one();
+  bool evict();
   bool has_candidates(std::uint16_t db) const;
-  KeyRef draw_victim();
-  KeyRef best_of_pool();
+  KeyRef draw_victim(Time& cpu);
+  KeyRef best_of_pool(Time& cpu);
   void offer(KeyRef key);
   std::int64_t score_of(KeyRef key) const;
   std::uint32_t now_in(Time unit) const { return static_cast<std::uint32_t>(run_.events.now() / unit); }

@@ -36,7 +36,7 @@ void ScanSweeper::scan() {
     cursor_ = {};
   }
   run_.ledger.add_scan(cpu);
-  run_.thread.work(cpu);
+  run_.thread.work(cpu, MainThread::Stage::Commands);
   policy_.after_command(run_.events.now());
   schedule_next_call(run_.thread.free_at());  // The client needs each answer's cursor for its next call.
 }

@@ -58,6 +58,10 @@ template <Time Effort::* time>
 Figure milliseconds(const Results& run) {
   return 1000 * to_seconds(run.effort.*time);
 }
+template <Time WaitFigures::* time>
+Figure wait(const Results& run) {
+  return run.waits ? Figure{1000 * to_seconds(*run.waits.*time)} : std::nullopt;
+}
 template <Time Effort::* time>
 Figure core_share(const Results& run) {
   return to_seconds(run.effort.*time) / run.window_seconds();
@@ -123,6 +127,13 @@ inline constexpr auto kAll = std::to_array<Column>({
     {"fields_mean", Unit::Number, level<&KeyFigures::fields_mean>},
     {"stale_fields_mean", Unit::Number, level<&KeyFigures::stale_fields_mean>},
     {"scale", Unit::Number, nullptr, [](const Results& run) { return Figure{run.scale}; }},
+    {"wait_mean_ms", Unit::Milliseconds, nullptr, wait<&WaitFigures::mean>},
+    {"wait_p50_ms", Unit::Milliseconds, nullptr, wait<&WaitFigures::p50>},
+    {"wait_p90_ms", Unit::Milliseconds, nullptr, wait<&WaitFigures::p90>},
+    {"wait_p99_ms", Unit::Milliseconds, nullptr, wait<&WaitFigures::p99>},
+    {"wait_p999_ms", Unit::Milliseconds, nullptr, wait<&WaitFigures::p999>},
+    {"wait_max_ms", Unit::Milliseconds, nullptr, wait<&WaitFigures::longest>},
+    {"wait_p99_worst_10s_ms", Unit::Milliseconds, nullptr, wait<&WaitFigures::p99_of_worst_10s>},
 });
 
 }  // namespace column_table

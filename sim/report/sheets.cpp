@@ -28,6 +28,7 @@ constexpr auto kFlows = std::to_array<Flow>({
     {"reclaimed_active", [](const Sample& at) { return at.counts[Count::ReclaimedActive]; }},
     {"evicted", [](const Sample& at) { return at.counts[Count::Evicted]; }},
     {"expiry_cpu_us", [](const Sample& at) { return at.expiry_cpu / kMicrosecond; }},
+    {"scan_cpu_us", [](const Sample& at) { return at.scan_cpu / kMicrosecond; }},
 });
 
 // NOLINTBEGIN(bugprone-suspicious-missing-comma)
@@ -65,12 +66,12 @@ void append_seconds(std::string& text, Time time) {
   text += digits.substr(0, digits.find_last_not_of('0') + 1);
 }
 
-std::string timeseries_rows(const std::string& lead, const std::vector<Sample>& samples) {
+std::string timeseries_rows(const std::string& lead, const Results& results) {
   std::string rows;
   const Sample start;
   const Sample* previous = &start;
-  std::array<char, 21 * (kInstants.size() + kFlows.size()) + 1> cells{};
-  for (const Sample& sample : samples) {
+  std::array<char, 21 * (kInstants.size() + kFlows.size() + 1) + 1> cells{};
+  for (const Sample& sample : results.samples) {
     char* end = cells.data();
     const auto append = [&](std::int64_t number) {
       *end++ = ',';
@@ -78,9 +79,15 @@ std::string timeseries_rows(const std::string& lead, const std::vector<Sample>& 
     };
     for (const Instant& instant : kInstants) append(sample.*instant.quantity);
     for (const Flow& flow : kFlows) append(flow.since_start(sample) - flow.since_start(*previous));
-    *end++ = '\n';
+    append(sample.table_bytes);
+    *end++ = ',';
     append_seconds(rows += lead, sample.time);
     rows.append(cells.data(), end);
+    const bool any_request = sample.counts[Count::Requests] > previous->counts[Count::Requests];
+    // As if the milliseconds were seconds, to the microsecond.
+    const Time wait = (any_request ? sample.longest_wait : sample.longest_probe_wait) / kMicrosecond * kMillisecond;
+    if (results.waits) append_seconds(rows, wait);
+    rows += '\n';
     previous = &sample;
   }
   return rows;
@@ -107,7 +114,7 @@ std::string Sheets::header(Sheet sheet) const {
   std::string text = lead_header(sheet);
   if (sheet == kResidency) return text + ",residency_s,at_risk,removed,censored,survival\n";
   if (sheet == kTimeseries)
-    return fmt::format("{},time_s,{},{}\n", text, join(names_of(kInstants), ","),
+    return fmt::format("{},time_s,{},{},table_bytes,wait_max_ms\n", text, join(names_of(kInstants), ","),
                        join(names_of(kFlows), ","));
   for (const ColumnId column : ColumnId::all()) {
     if (sheet == kSummary || column->of_keys != nullptr) (text += ",") += column->name;
@@ -137,7 +144,7 @@ std::string Sheets::summary_row(const RunLabel& label, const Results& results) c
 RunRows Sheets::rows(const RunLabel& label, const Results& results,
                      const std::vector<std::string>& group_names) const {
   const std::string lead = lead_cells(label);
-  RunRows rows{summary_row(label, results), "", timeseries_rows(lead, results.samples), ""};
+  RunRows rows{summary_row(label, results), "", timeseries_rows(lead, results), ""};
   for (std::size_t group = 0; group < group_names.size(); ++group) {
     rows[kGroups] += lead + csv_text(group_names[group]);
     const Figures figures = label.known(Figures{results.groups[group]});
