@@ -6,7 +6,8 @@
 #include <queue>
 
 #include "workload/steady_state.hpp"
-#include "workload/stream.hpp"
+#include "workload/stream_merger.hpp"
+#include <tuple>
 
 namespace ttlsim {
 namespace {
@@ -17,14 +18,15 @@ Request uncounted(Request write) {
 }
 
 struct GroupState {
-  GroupState(const Group& of, std::size_t index, Seed seed)
+  GroupState(const Group& of, std::size_t index, Seed root)
       : group{of},
         popularity{of.keys, of.keys > 0 ? of.zipf : 0, of.ranks_per_key},
-        preloads{of, index, Op::Set, seed, "preload"},
-        later_reads{of, index, Op::Get, seed, "read_after"},
-        delays{seed / "read_after"} {
+        preloads{of, index, Op::Set, root, "preload"},
+        later_reads{of, index, Op::Get, root, "read_after"},
+        delays{root / "read_after"},
+ seed{root} {
     if (of.preload_steady)
-      steady = (of.keys > 0 ? steady_population : steady_fresh_keys)(of, seed / "preload");
+      steady = (of.keys > 0 ? steady_population : steady_fresh_keys)(of, root / "preload");
   }
 
   const Group& group;
@@ -32,6 +34,7 @@ struct GroupState {
   RequestMaker preloads;
   RequestMaker later_reads;
   Random delays;
+  Seed seed;
   std::unique_ptr<SteadyState> steady;
   std::uint64_t next_number = 0;
 };
@@ -39,13 +42,10 @@ struct GroupState {
 class Synthetic final : public Source {
  public:
   Synthetic(const std::vector<Group>& groups, Time duration, Seed seed, KeyNames* names)
-      : duration_{duration}, names_{names} {
+      : duration_{duration}, names_{names}, follows_keys_{names != nullptr} {
     for (const Group& group : groups) {
-      const Seed group_seed = seed / "workload" / group.name;
-      groups_.emplace_back(group, groups_.size(), group_seed);
-      add_streams(group.writes, Op::Set, group_seed, "writes");
-      add_streams(group.reads, Op::Get, group_seed, "reads");
-      add_streams(group.deletes, Op::Delete, group_seed, "deletes");
+      groups_.emplace_back(group, groups_.size(), seed / "workload" / group.name);
+      follows_keys_ = follows_keys_ || !group.later_reads.empty();
     }
   }
 
@@ -55,21 +55,15 @@ class Synthetic final : public Source {
       if (preload(groups_[preloaded_groups_], batch[count])) {
         ++count;
       } else {
-        ++preloaded_groups_;
+        add_streams(preloaded_groups_++);
       }
     }
     while (count < batch.size()) {
-      const Time next_request = waiting_.empty() ? kNever : waiting_.top().first;
-      if (!later_.empty() && later_.top().time <= next_request) {
-        const auto& [time, number, maker] = later_.top();
-        const Request due = maker->make(time, number);
-        batch[count++] = due.op == Op::Set ? uncounted(due) : due;
-        later_.pop();
-      } else if (next_request != kNever) {
-        count += run_first_stream(batch.subspan(count));
-      } else {
-        break;
-      }
+      const std::span<Request> room = batch.subspan(count, std::min(batch.size() - count, kBatch));
+      const bool plain = !follows_keys_ && later_.empty() && next_taken_ == taken_;
+      const std::size_t made = plain ? streams_.take(room, numbers_) : take_with_pending(room);
+      if (made == 0) break;
+      count += made;
     }
     if (count > 0) reached_ = batch[count - 1].time;
     return count;
@@ -89,24 +83,19 @@ class Synthetic final : public Source {
       return std::pair{time, number} > std::pair{other.time, other.number};
     }
   };
-  struct GroupStream {
-    GroupState& state;
-    Stream stream;
-  };
-  template <typename Entry>
-  using EarliestFirst = std::priority_queue<Entry, std::vector<Entry>, std::greater<>>;
 
-  void add_streams(const Rate& rate, Op op, Seed group_seed, std::string_view kind) {
-    GroupState& state = groups_.back();
+  /// Fresh keys are numbered on from the preload, so that must be over.
+  void add_streams(std::size_t index) {
+    GroupState& state = groups_[index];
     const Group& group = state.group;
-    for (std::size_t term = 0; term < rate.size(); ++term) {
-      const std::string purpose = fmt::format("{}/{}", kind, term);
-      const Seed seed = group_seed / purpose;
-      const Arrivals arrivals{rate[term], group.start, std::min(group.stop, duration_), seed / "arrivals"};
-      const RequestMaker maker{group, groups_.size() - 1, op, group_seed, purpose};
-      streams_.push_back(
-          {state, {arrivals, group.keys > 0 ? &state.popularity : nullptr, seed / "keys", maker}});
-      waiting_.emplace(streams_.back().stream.time(), streams_.size() - 1);
+    for (const auto& [rate, op, kind] : {std::tuple{&group.writes, Op::Set, "writes"}, {&group.reads, Op::Get, "reads"}, {&group.deletes, Op::Delete, "deletes"}}) {
+      for (std::size_t term = 0; term < rate->size(); ++term) {
+        const std::string purpose = fmt::format("{}/{}", kind, term);
+        const Seed seed = state.seed / purpose;
+        const Arrivals arrivals{(*rate)[term], group.start, std::min(group.stop, duration_), seed / "arrivals"};
+        streams_.add({arrivals, group.keys > 0 ? &state.popularity : nullptr, seed / "keys",
+                      {group, index, op, state.seed, purpose}, {state.next_number + term, rate->size()}});
+      }
     }
   }
 
@@ -115,7 +104,7 @@ class Synthetic final : public Source {
     if (state.next_number >= state.group.preload) return false;
     const std::uint64_t number = state.next_number++;
     request = uncounted(state.preloads.make(0, number));
-    if (names_ != nullptr) record_names(state, {&number, 1});
+    record_name(state, number);
     plan_reads(state, number, 0);
     return true;
   }
@@ -123,7 +112,7 @@ class Synthetic final : public Source {
   bool preload_steady(GroupState& state, Request& request) {
     while (const SteadyKey* key = state.steady->next()) {
       state.next_number = key->number + 1;
-      if (names_ != nullptr) record_names(state, {&key->number, 1});
+      record_name(state, key->number);
       for (const double wait : key->reads) plan(state, state.later_reads, key->number, 0, wait);
       for (const double wait : key->refills) plan(state, state.preloads, key->number, 0, wait);
       if (!key->is_live()) continue;
@@ -134,32 +123,34 @@ class Synthetic final : public Source {
     return false;
   }
 
-  /// Takes requests from the earliest stream until another is due, which spares the queue most of them.
-  std::size_t run_first_stream(std::span<Request> batch) {
-    const std::size_t index = waiting_.top().second;
-    waiting_.pop();
-    auto& [state, stream] = streams_[index];
-    const Time next_other = waiting_.empty() ? kNever : waiting_.top().first;
-    const auto until = [&] { return later_.empty() ? next_other : std::min(next_other, later_.top().time); };
-    // A write's later read could come before the next write.
-    const bool one_by_one = !state.group.later_reads.empty();
+  /// One request at a time, as a write's later read could come before the next write.
+  std::size_t take_with_pending(std::span<Request> room) {
     std::size_t count = 0;
-    do {
-      const Time time = stream.time();
-      const std::span<Request> room = batch.subspan(count, one_by_one ? 1 : batch.size() - count);
-      const auto numbers = stream.take(room, until(), state.next_number);
-      count += numbers.size();
-      if (one_by_one) plan_reads(state, numbers.front(), time);
-      if (names_ != nullptr) record_names(state, numbers);
-    } while (count < batch.size() && stream.time() < until());
-    waiting_.emplace(stream.time(), index);
+    for (; count < room.size(); ++count) {
+      if (next_taken_ == taken_) {
+        taken_ = streams_.take(taken_requests_, numbers_);
+        next_taken_ = 0;
+      }
+      const bool any = next_taken_ < taken_;
+      if (!later_.empty() && (!any || later_.top().time <= taken_requests_[next_taken_].time)) {
+        const auto& [time, number, maker] = later_.top();
+        const Request due = maker->make(time, number);
+        room[count] = due.op == Op::Get ? due : uncounted(due);
+        later_.pop();
+      } else if (any) {
+        const Request& request = room[count] = taken_requests_[next_taken_];
+        const std::uint64_t number = numbers_[next_taken_++];
+        plan_reads(groups_[request.group], number, request.time);
+        record_name(groups_[request.group], number);
+      } else {
+        break;
+      }
+    }
     return count;
   }
 
-  void record_names(const GroupState& state, std::span<const std::uint64_t> numbers) {
-    for (const std::uint64_t number : numbers) {
-      names_->try_emplace(state.preloads.key(number), fmt::format("{}:{}", state.group.name, number + 1));
-    }
+  void record_name(const GroupState& state, std::uint64_t number) {
+    if (names_ != nullptr) names_->try_emplace(state.preloads.key(number), fmt::format("{}:{}", state.group.name, number + 1));
   }
 
   void plan_reads(GroupState& state, std::uint64_t number, Time now) {
@@ -177,11 +168,16 @@ class Synthetic final : public Source {
 
   Time duration_;
   KeyNames* names_;
+  bool follows_keys_;  ///< Something must be done for each request's key.
   std::deque<GroupState> groups_;
   std::size_t preloaded_groups_ = 0;
-  std::vector<GroupStream> streams_;
-  EarliestFirst<std::pair<Time, std::size_t>> waiting_;
-  EarliestFirst<Pending> later_;
+  StreamMerger streams_;
+  std::priority_queue<Pending, std::vector<Pending>, std::greater<>> later_;
+  // What has been taken from the streams, and waits its turn among the pending requests.
+  std::vector<Request> taken_requests_ = std::vector<Request>(kBatch);
+  std::array<std::uint64_t, kBatch> numbers_{};
+  std::size_t taken_ = 0;
+  std::size_t next_taken_ = 0;
   Time reached_ = 0;
 };
 
