@@ -11,6 +11,11 @@ target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
 target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
 
+# Apart from the others, so that ThreadSanitizer needs only a few folders built.
+add_executable(thread_tests threads/read_ahead_test.cpp)
+target_link_libraries(thread_tests PRIVATE workload GTest::gtest_main)
+add_test(NAME threads COMMAND thread_tests --gtest_brief=1)
+
 if(TTLSIM_FUZZ)
   add_executable(fuzz_parsers fuzz/parsers.cpp)
   target_link_libraries(fuzz_parsers PRIVATE advice import inspection)

@@ -74,6 +74,7 @@ class Runner {
     Progress progress{fmt::format("{} run{}", runs.size(), runs.size() == 1 ? "" : "s"),
                       static_cast<double>(passes)};
     const std::size_t jobs = events_ ? 1 : jobs_that_fit(options_.jobs, study_.bytes_per_run());
+    has_spare_cores_ = 2 * std::min(passes, jobs) <= options_.jobs;
     in_parallel(passes, jobs, [&](std::size_t pass, const std::atomic<bool>& stop) {
       double reported = 0;
       make_together(runs.subspan(pass * per_pass, per_pass), [&](double done) {
@@ -98,7 +99,7 @@ class Runner {
     }
     const Scenario& scenario = points.back()->scenario;
     const Pass pass =
-        simulate(scenario, policies, {labels.front().replicate, events_ ? &*events_ : nullptr, on_progress});
+        simulate(scenario, policies, {.replicate = labels.front().replicate, .events = events_ ? &*events_ : nullptr, .on_progress = on_progress, .has_spare_core = has_spare_cores_});
     for (std::size_t i = 0; i < pass.results.size(); ++i) {
       const RunRows rows = folder_ ? sheets_.rows(labels[i], pass.results[i], scenario.group_names)
                                    : RunRows{sheets_.summary_row(labels[i], pass.results[i])};
@@ -148,6 +149,7 @@ class Runner {
   std::mutex point_mutex_;
   std::shared_ptr<const Study::Point> point_;
   std::size_t point_index_ = 0;
+  bool has_spare_cores_ = false;  ///< One for each run that is under way.
   std::mutex mutex_;
   /// Runs that finished before an earlier one did.
   std::map<std::size_t, std::pair<std::string, RunFigures>> early_;

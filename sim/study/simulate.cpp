@@ -7,6 +7,7 @@
 #include "study/enlarge.hpp"
 #include "study/scale_limit.hpp"
 #include "study/size.hpp"
+#include "workload/read_ahead.hpp"
 
 namespace ttlsim {
 
@@ -21,6 +22,11 @@ RunOptions run_options(const Scenario& scenario, std::size_t replicate) {
 
 namespace {
 
+/// Redis commands live in their source only until its next batch, and a pipe may never let go of a thread.
+bool can_read_ahead(const Scenario& scenario) {
+  return scenario.trace ? scenario.trace->format != "monitor" && !scenario.trace->is_pipe() : scenario.script.empty();
+}
+
 Pass play(const Scenario& scenario, std::span<const PolicyChoice> policies, const PassOptions& options) {
   constexpr int kQuietSteps = 100;
   double reached = 0;
@@ -30,8 +36,10 @@ Pass play(const Scenario& scenario, std::span<const PolicyChoice> policies, cons
   };
 
   KeyNames names;
-  const std::unique_ptr<Source> source =
+  std::unique_ptr<Source> source =
       scenario.open(options.replicate, policies, options.events != nullptr ? &names : nullptr);
+  // An event log reads the names that the source is still adding to.
+  if (options.has_spare_core && options.events == nullptr && can_read_ahead(scenario)) source = read_ahead(std::move(source));
   std::deque<Server> servers;
   std::deque<EventLog> logs;
   for (const PolicyChoice& policy : policies) {
