@@ -21,7 +21,7 @@ struct Field {
   double min = 0;  ///< In seconds or bytes.
   double max = 0;
   std::vector<std::string> choices = {};  ///< Of a Choice. For a Structure, the name of its form.
-  bool added = false;  ///< The value is an addition, and written with a leading +.
+  bool added = false;                     ///< The value is an addition, and written with a leading +.
 };
 
 using Fields = std::vector<Field>;

@@ -24,10 +24,10 @@ enum class Op : std::uint8_t {
   Set,     ///< Replaces the value and the deadline.
   Modify,  ///< Changes an unseen value in place and keeps the deadline, as memcached's incr and append do.
   Delete,
-  Peek,      ///< A Get that leaves the key's LRU or LFU stamp alone.
+  Peek,        ///< A Get that leaves the key's LRU or LFU stamp alone.
   ReplicaGet,  ///< A Get that a replica answers from its copy, unseen by the primary.
-  AddField,  ///< Gives a hash one more field, which has a deadline of its own.
-  Command,   ///< Whatever else a script or a MONITOR capture holds.
+  AddField,    ///< Gives a hash one more field, which has a deadline of its own.
+  Command,     ///< Whatever else a script or a MONITOR capture holds.
 };
 
 struct RedisCommand;

@@ -136,7 +136,7 @@ Time Keyspace::remove(KeyRef key, Cause cause) {
   if (item.parts == 1) return thread_.costs().remove;
   const Time freeing = time_to_free(item);
   // A command's own time is service time, but it did not ask for this.
-  if (cause == Cause::Lazy) thread_.work(freeing);
+  if (cause == Cause::Lazy) thread_.work(freeing, MainThread::Stage::Commands);
   return thread_.costs().remove + freeing;
 }
 

@@ -26,7 +26,8 @@ void refuse_unplayable(const Scenario& scenario, const std::string& file) {
       refuse("{}: workload.{}.field_ttl: measure cannot play field TTLs; leave that group out", file,
              printable(group.name));
     if (group.replica_share > 0)
-      refuse("{}: workload.{}.replica_reads: measure starts no replica; set it to 0", file, printable(group.name));
+      refuse("{}: workload.{}.replica_reads: measure starts no replica; set it to 0", file,
+             printable(group.name));
     if (group.key_size >= kShortestLiveKey) continue;
     refuse("{}: workload.{}.key_size: {} is too short for measure to name its keys; use {} or more", file,
            printable(group.name), group.key_size, kShortestLiveKey);

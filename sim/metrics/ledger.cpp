@@ -97,7 +97,12 @@ Waits& Ledger::waits() {
 }
 
 Sample Ledger::sample() const {
-  Sample now{.time = events_.now(), .used_bytes = used_bytes_, .table_bytes = overhead_.value(), .counts = {}, .expiry_cpu = cpu_since_start_, .scan_cpu = scan_cpu_since_start_};
+  Sample now{.time = events_.now(),
+             .used_bytes = used_bytes_,
+             .table_bytes = overhead_.value(),
+             .counts = {},
+             .expiry_cpu = cpu_since_start_,
+             .scan_cpu = scan_cpu_since_start_};
   for (const Group& group : groups_) {
     now.keys += group.keys.value();
     now.counts += group.counts;

@@ -1,8 +1,9 @@
 #include "metrics/series.hpp"
 
+#include <utility>
+
 #include "core/error.hpp"
 #include "core/units.hpp"
-#include <utility>
 
 namespace ttlsim {
 namespace {
@@ -64,9 +65,9 @@ std::vector<Sample> Series::finish(const Sample& last) {
     samples_[i].stale_bytes = stale.bytes += changes_[i].bytes;
   }
   if (!samples_.empty() && samples_.back().time == last.time) {
- coming_ = with_waits_of(coming_, samples_.back());
- samples_.pop_back();
-}
+    coming_ = with_waits_of(coming_, samples_.back());
+    samples_.pop_back();
+  }
   samples_.push_back(with_waits_of(last, coming_));
   return std::move(samples_);
 }

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
 #include "core/time.hpp"
 #include "metrics/counts.hpp"
-#include <algorithm>
 
 namespace ttlsim {
 
@@ -18,7 +18,7 @@ struct Sample {
   std::int64_t stale_bytes = 0;
   Counts counts;        ///< Since time 0.
   Time expiry_cpu = 0;  ///< Likewise.
-  Time scan_cpu = 0;  ///< Likewise.
+  Time scan_cpu = 0;    ///< Likewise.
   // In the interval that ends here.
   Time longest_wait = 0;
   Time longest_probe_wait = 0;  ///< Of a request that had come at the worst moment.
@@ -48,7 +48,9 @@ class Series {
     changes_.back().bytes -= bytes;
   }
   void note_wait(Time arrival, Time wait, Time Sample::* longest) {
-    Sample& sample = arrival > next_due() - step_ ? coming_ : samples_[static_cast<std::size_t>((arrival + step_ - 1) / step_)];
+    Sample& sample = arrival > next_due() - step_
+                         ? coming_
+                         : samples_[static_cast<std::size_t>((arrival + step_ - 1) / step_)];
     sample.*longest = std::max(sample.*longest, wait);
   }
   std::vector<Sample> finish(const Sample& last);
@@ -64,7 +66,7 @@ class Series {
   bool thins_;
   Time step_;
   std::vector<Sample> samples_;
-  Sample coming_;  ///< Holds the waits of the interval that is under way.
+  Sample coming_;                   ///< Holds the waits of the interval that is under way.
   std::vector<Change> changes_{1};  ///< One per sample, and one for the sample to come.
 };
 

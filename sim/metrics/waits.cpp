@@ -44,7 +44,8 @@ void Waits::start_watching() {
 }
 
 void Waits::start_span() {
-  if (spans_[2].start - spans_[0].start == 2 * kSpan) judge(spans_[0], spans_[1], spans_[2].start, spans_[2].requests_before);
+  if (spans_[2].start - spans_[0].start == 2 * kSpan)
+    judge(spans_[0], spans_[1], spans_[2].start, spans_[2].requests_before);
   retire(spans_[0]);
   std::ranges::rotate(spans_, spans_.begin() + 1);
   spans_[2].start = events_.now();
@@ -58,7 +59,9 @@ void Waits::judge(const Span& first, const Span& second, Time end, std::int64_t 
   if (std::max((first.*kind).longest(), (second.*kind).longest()) <= worst_p99_) return;
   scratch_ = first.*kind;
   scratch_ += second.*kind;
-  worst_p99_ = std::max(worst_p99_, scratch_.percentile(0.99, kind == &Span::real ? requests : (end - first.start) / kProbeEvery));
+  worst_p99_ =
+      std::max(worst_p99_,
+               scratch_.percentile(0.99, kind == &Span::real ? requests : (end - first.start) / kProbeEvery));
 }
 
 void Waits::retire(Span& span) {
@@ -70,12 +73,14 @@ void Waits::retire(Span& span) {
 
 WaitFigures Waits::finish(std::int64_t requests) {
   const Time length = events_.now() - warmup_;
-  if (spans_[2].start - spans_[0].start == 2 * kSpan) judge(spans_[0], spans_[1], spans_[2].start, spans_[2].requests_before);
+  if (spans_[2].start - spans_[0].start == 2 * kSpan)
+    judge(spans_[0], spans_[1], spans_[2].start, spans_[2].requests_before);
   // Work that began near the end is taken to have had quiet before it, at the window's mean pace of requests.
   if (const Time lacking = std::min(2 * kSpan, length) - (events_.now() - spans_[1].start);
       spans_[0].start == spans_[1].start && lacking > 0) {
     spans_[1].start -= lacking;
-    spans_[1].requests_before -= std::llround(static_cast<double>(requests) * to_seconds(lacking) / to_seconds(length));
+    spans_[1].requests_before -=
+        std::llround(static_cast<double>(requests) * to_seconds(lacking) / to_seconds(length));
   }
   if (watching_) judge(spans_[1], spans_[2], events_.now(), requests_());
   for (Span& span : spans_) retire(span);

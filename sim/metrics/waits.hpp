@@ -11,8 +11,8 @@ namespace ttlsim {
 
 /// How long requests waited for the main thread.
 ///
-/// Only waits above 0 are reported here; the count of all requests gives the rest. Beside the real requests it
-/// keeps *probes*, imagined at an even pace, which stand in wherever there are too few real ones to tell.
+/// Only waits above 0 are reported here; the count of all requests gives the rest. Beside the real requests
+/// it keeps *probes*, imagined at an even pace, which stand in wherever there are too few real ones to tell.
 class Waits {
  public:
   /// `requests` tells how many there have been since time 0.

@@ -17,7 +17,7 @@ Fields server_settings(std::string_view default_layout) {
   return layout_settings(default_layout) +
          Fields{setting::kDatabases,       setting::kClusterSlots,     setting::kMaxmemory,
                 setting::kMaxmemoryPolicy, setting::kMaxmemorySamples, setting::kBaseMemory,
-                setting::kLfuLogFactor,    setting::kLfuDecayTime, setting::kRecordWaits} +
+                setting::kLfuLogFactor,    setting::kLfuDecayTime,     setting::kRecordWaits} +
          encoding_settings();
 }
 

@@ -34,7 +34,8 @@ inline constexpr Setting<Kind::Flag> kDynamicHz{
     "dynamic_hz", "true", "hz doubles until a tick has at most 200 clients to look after"};
 inline constexpr Setting<Kind::Flag> kLazyfreeLazyExpire{
     "lazyfree_lazy_expire", "false", "Another thread frees an expired value of more than 64 parts"};
-inline constexpr Setting<Kind::Flag> kRecordWaits{"record_waits", "true", "Work out how long requests wait for background work"};
+inline constexpr Setting<Kind::Flag> kRecordWaits{"record_waits", "true",
+                                                  "Work out how long requests wait for background work"};
 inline constexpr Setting<Kind::Flag> kLazy{"lazy", "true", "A command that meets an expired key removes it"};
 inline constexpr Setting<Kind::Flag> kActive{"active", "true", "Background work looks for expired keys"};
 inline constexpr Setting<Kind::Integer> kDatabases{

@@ -101,7 +101,8 @@ bool Evictor::has_candidates(std::uint16_t db) const { return run_.keys.tables(d
 bool Evictor::evict() {
   const auto usable = [this](std::uint16_t db) { return has_candidates(db); };
   Time cpu = 0;
-  while (score_ != Score::None && run_.keys.headroom() < 0 && std::ranges::any_of(run_.keys.used_databases(), usable)) {
+  while (score_ != Score::None && run_.keys.headroom() < 0 &&
+         std::ranges::any_of(run_.keys.used_databases(), usable)) {
     const KeyRef victim = score_ == Score::Random ? draw_victim(cpu) : best_of_pool(cpu);
     cpu += run_.keys.remove(victim, Cause::Evicted);
   }
@@ -115,9 +116,9 @@ KeyRef Evictor::draw_victim(Time& cpu) {
     const std::uint16_t db = databases[++next_database_ % databases.size()];
     std::int64_t probes = 0;
     if (!has_candidates(db)) continue;
- const KeyRef victim = run_.keys.tables(db, table_).draw(random_, found_, probes);
- cpu += run_.thread.costs().to_search(probes, 1);
- return victim;
+    const KeyRef victim = run_.keys.tables(db, table_).draw(random_, found_, probes);
+    cpu += run_.thread.costs().to_search(probes, 1);
+    return victim;
   }
 }
 

@@ -199,10 +199,12 @@ Group read_group(const Node& node, const std::string& name, Millis epoch) {
 void note_jitter(const Node& jitter, const Group& group, Notes& notes) {
   const Ttl& ttl = group.ttl;
   const Json& json = jitter.json();
-  const bool bare = json.is_number() || std::isdigit(static_cast<unsigned char>(json.get<std::string>().back())) != 0;
+  const bool bare =
+      json.is_number() || std::isdigit(static_cast<unsigned char>(json.get<std::string>().back())) != 0;
   if (bare && ttl.jitter_seconds > 0 && ttl.jitter_seconds < 1)
     notes.emplace_back(jitter.path() + R"( is taken as seconds; a share is written like "10%")");
-  const double shortest = std::min(ttl.base.shortest_typical(), group.field_ttl.value_or(ttl.base).shortest_typical());
+  const double shortest =
+      std::min(ttl.base.shortest_typical(), group.field_ttl.value_or(ttl.base).shortest_typical());
   if (ttl.jitter_lengthens || ttl.jitter_seconds <= shortest) return;
   notes.push_back(Note::warning(fmt::format(
       R"({}: {} either way is wider than a TTL of {}, so some keys expire at once; "+{}" only lengthens)",

@@ -29,7 +29,8 @@ std::optional<Value> read_value(const Json& json, const Field& field) {
   }
   if (field.added && !is_addition(json)) return std::nullopt;
   std::optional<double> number =
-      field.added ? read_number(trim(json.get_ref<const std::string&>()).substr(1), field.kind) : read_number(json, field.kind);
+      field.added ? read_number(trim(json.get_ref<const std::string&>()).substr(1), field.kind)
+                  : read_number(json, field.kind);
   // "0.3gb" is meant as a size, whereas 0.3 bytes is a slip.
   if (number && field.kind == Kind::Size && json.is_string() && *number >= 100) number = std::round(*number);
   const bool whole = field.kind == Kind::Integer || field.kind == Kind::Size;

@@ -111,8 +111,8 @@ Json later_reads_json(const std::vector<LaterRead>& reads) {
 }
 
 Json jitter_json(const Ttl& ttl) {
-  const Json width =
-      ttl.jitter_share > 0 ? spelled(ttl.jitter_share, Kind::Share) : spelled(ttl.jitter_seconds, Kind::Duration);
+  const Json width = ttl.jitter_share > 0 ? spelled(ttl.jitter_share, Kind::Share)
+                                          : spelled(ttl.jitter_seconds, Kind::Duration);
   return ttl.jitter_lengthens && width.is_string() ? Json("+" + width.get<std::string>()) : width;
 }
 

@@ -36,7 +36,8 @@ Server::Server(const Model& model, Settings settings, const RunOptions& options)
     : model_{model},
       settings_{std::move(settings)},
       ledger_{events_, options.refill_delays.size(), options.warmup, options.sample_every},
-      thread_{Costs::from(settings_), events_},
+      thread_{Costs::from(settings_), events_,
+              settings_.value_or(setting::kRecordWaits, false) ? &ledger_.waits() : nullptr},
       keys_{keyspace_options(model, settings_, options.named_keys), events_, ledger_, thread_},
       refills_(options.refill_delays.size()) {
   const Context context{keys_, ledger_, events_, thread_, settings_, options.seed / "server"};

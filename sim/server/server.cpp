@@ -21,12 +21,14 @@ void Server::play(std::span<const Request> batch) {
       events_.advance_to(request.time, Phase::Request);
       if (!request.has(Request::kUncounted)) ledger_.count(request.group, Count::Requests);
       execute(request);
+      if (thread_.busy() && !request.has(Request::kUncounted)) thread_.answer();
     }
   }
 }
 
 Results Server::finish(Time end) {
   events_.advance_to(end, Phase::Sample);
+  thread_.finish();
   keys_.close_books();
   if (interpreter_) interpreter_->store().close_books();
   return ledger_.finish();

@@ -107,8 +107,8 @@ void expand_range(const std::string& range, bool of_sizes, std::vector<std::stri
            show_count(kMostRuns));
   }
   for (int i = 0; i <= static_cast<int>(steps); ++i) {
-    values.push_back(
-        fmt::format("{}{:.13g}{}", added ? "+" : "", geometric ? first * std::pow(by, i) : first + i * by, terms->unit));
+    values.push_back(fmt::format("{}{:.13g}{}", added ? "+" : "",
+                                 geometric ? first * std::pow(by, i) : first + i * by, terms->unit));
   }
 }
 

@@ -36,7 +36,8 @@ Results enlarged(Results results, const Scenario& whole, std::int64_t scale) {
   for (Time time = 0; Sample & sample : results.samples) {
     sample.time = std::exchange(time, time + step);
     sample.counts *= scale;
-    multiply(scale, sample.keys, sample.used_bytes, sample.stale_keys, sample.stale_bytes, sample.table_bytes, sample.expiry_cpu, sample.scan_cpu);
+    multiply(scale, sample.keys, sample.used_bytes, sample.stale_keys, sample.stale_bytes, sample.table_bytes,
+             sample.expiry_cpu, sample.scan_cpu);
   }
   results.samples.back().time = results.end;
   return results;

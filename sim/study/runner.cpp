@@ -98,8 +98,11 @@ class Runner {
           {policy.label, run % replicates + 1, point.cells, policy.model->name, point.scenario.seed});
     }
     const Scenario& scenario = points.back()->scenario;
-    const Pass pass =
-        simulate(scenario, policies, {.replicate = labels.front().replicate, .events = events_ ? &*events_ : nullptr, .on_progress = on_progress, .has_spare_core = has_spare_cores_});
+    const Pass pass = simulate(scenario, policies,
+                               {.replicate = labels.front().replicate,
+                                .events = events_ ? &*events_ : nullptr,
+                                .on_progress = on_progress,
+                                .has_spare_core = has_spare_cores_});
     for (std::size_t i = 0; i < pass.results.size(); ++i) {
       const RunRows rows = folder_ ? sheets_.rows(labels[i], pass.results[i], scenario.group_names)
                                    : RunRows{sheets_.summary_row(labels[i], pass.results[i])};

@@ -24,7 +24,8 @@ namespace {
 
 /// Redis commands live in their source only until its next batch, and a pipe may never let go of a thread.
 bool can_read_ahead(const Scenario& scenario) {
-  return scenario.trace ? scenario.trace->format != "monitor" && !scenario.trace->is_pipe() : scenario.script.empty();
+  return scenario.trace ? scenario.trace->format != "monitor" && !scenario.trace->is_pipe()
+                        : scenario.script.empty();
 }
 
 Pass play(const Scenario& scenario, std::span<const PolicyChoice> policies, const PassOptions& options) {
@@ -39,7 +40,8 @@ Pass play(const Scenario& scenario, std::span<const PolicyChoice> policies, cons
   std::unique_ptr<Source> source =
       scenario.open(options.replicate, policies, options.events != nullptr ? &names : nullptr);
   // An event log reads the names that the source is still adding to.
-  if (options.has_spare_core && options.events == nullptr && can_read_ahead(scenario)) source = read_ahead(std::move(source));
+  if (options.has_spare_core && options.events == nullptr && can_read_ahead(scenario))
+    source = read_ahead(std::move(source));
   std::deque<Server> servers;
   std::deque<EventLog> logs;
   for (const PolicyChoice& policy : policies) {

@@ -27,9 +27,10 @@ double check_backlog(const Scenario& scenario) {
   for (const Group& group : scenario.groups) {
     const double due = requests_due_at_start(group);
     if ((bytes += due * kBytesEach) <= static_cast<double>(available_memory())) continue;
-    refuse("workload.{}.preload: a steady start would have up to {} reads or refills under way, which do not "
-           "fit in memory; use --scale auto, or shorten read_after or refill_delay",
-           printable(group.name), show_count(due));
+    refuse(
+        "workload.{}.preload: a steady start would have up to {} reads or refills under way, which do not "
+        "fit in memory; use --scale auto, or shorten read_after or refill_delay",
+        printable(group.name), show_count(due));
   }
   return bytes;
 }
@@ -126,7 +127,8 @@ double check_size_at(std::int64_t scale, const Scenario& scenario, const PolicyC
   const double samples = scenario.sample_every
                              ? to_seconds(scenario.duration.value_or(0)) / to_seconds(*scenario.sample_every)
                              : 0;
-  const double bytes = keys * bytes_per_key + field_bytes(scenario) + samples * 2 * sizeof(Sample) + check_backlog(scenario);
+  const double bytes =
+      keys * bytes_per_key + field_bytes(scenario) + samples * 2 * sizeof(Sample) + check_backlog(scenario);
   if (bytes > static_cast<double>(available_memory())) {
     refuse(
         "workload: {} would hold about {} keys, which needs {} of memory, and {} is available; use --scale "

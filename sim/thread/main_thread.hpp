@@ -10,12 +10,13 @@ namespace ttlsim {
 
 /// The one thread that runs a server's commands and its background work.
 ///
-/// Work acts on the keys at the instant it starts, and then keeps the thread busy for as long as it cost. Other
-/// background work waits for that, so all of it together never takes more than one core. A request also acts at its
-/// instant, and takes no time of its own; only its reply is held back.
+/// Work acts on the keys at the instant it starts, and then keeps the thread busy for as long as it cost.
+/// Other background work waits for that, so all of it together never takes more than one core. A request also
+/// acts at its instant, and takes no time of its own; only its reply is held back.
 ///
-/// The thread is an event loop. Each pass reads the requests that have come, runs the stages below in order, and only
-/// then sends its replies. So a request waits for the rest of the pass in which it arrives, and for all of the next.
+/// The thread is an event loop. Each pass reads the requests that have come, runs the stages below in order,
+/// and only then sends its replies. So a request waits for the rest of the pass in which it arrives, and for
+/// all of the next.
 class MainThread {
  public:
   enum class Stage : std::uint8_t {
@@ -44,10 +45,8 @@ class MainThread {
   /// Tells what a request would start, and so wait for, if it found the thread idle from this time on.
   void expect_on_traffic(Time from, Time cpu) { ambush_ = {from, cpu}; }
 
-  /// The server calls this after each request of a client.
-  void answer() {
-    if (busy()) room_.hold(events_.now(), /*read=*/events_.now() <= pass_start_);
-  }
+  /// Holds back the reply to a client's request that has left the thread `busy`.
+  void answer() { room_.hold(events_.now(), /*read=*/events_.now() <= pass_start_); }
   /// Sends the last replies, as the run ends.
   void finish() { go_idle(); }
 

@@ -33,7 +33,8 @@ void WaitingRoom::empty(Time start, Time end) {
 inline void WaitingRoom::reply_to(Crowd& crowd, Time reply) {
   for (const auto& [time, count] : crowd.arrivals) waits_->add(time, reply - time, count);
   crowd.arrivals.clear();
-  if (crowd.probes_from < crowd.probes_to) waits_->add_probes_answered_at(crowd.probes_from, crowd.probes_to, reply);
+  if (crowd.probes_from < crowd.probes_to)
+    waits_->add_probes_answered_at(crowd.probes_from, crowd.probes_to, reply);
   crowd.probes_from = crowd.probes_to;
 }
 

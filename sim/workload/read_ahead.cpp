@@ -65,7 +65,8 @@ class ReadAhead final : public Source {
       ++filled_;
       has_requests_.notify_one();
       if (block.last) return;
-      if (filled_ - emptied_ == kBlocks) has_room_.wait(lock, stop, [this] { return filled_ - emptied_ <= kBlocks / 2; });
+      if (filled_ - emptied_ == kBlocks)
+        has_room_.wait(lock, stop, [this] { return filled_ - emptied_ <= kBlocks / 2; });
     }
   }
 

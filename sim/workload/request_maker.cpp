@@ -55,7 +55,8 @@ void RequestMaker::make(std::span<Request> requests, std::span<const Time> times
     for (Request& request : requests) request.key = under_a_tag(request.key);
   }
   if (group_.replica_share > 0 && blank_.op == Op::Get) {
-    for (Request& request : requests) request.op = routes_.unit() < group_.replica_share ? Op::ReplicaGet : Op::Get;
+    for (Request& request : requests)
+      request.op = routes_.unit() < group_.replica_share ? Op::ReplicaGet : Op::Get;
   }
   if (draws_ttl_) {
     for (Request& request : requests) group_.ttl.apply(request, ttls_);

@@ -9,8 +9,8 @@ namespace ttlsim {
 
 /// The requests of one term of one of a group's rates.
 ///
-/// Times are drawn well ahead, and requests made many at once, because tight loops let the processor overlap the
-/// draws.
+/// Times are drawn well ahead, and requests made many at once, because tight loops let the processor overlap
+/// the draws.
 class Stream {
  public:
   static constexpr std::size_t kAhead = 256;

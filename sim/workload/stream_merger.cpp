@@ -9,7 +9,8 @@ constexpr int kIndexBits = 18;
 constexpr std::size_t kMostRunsInRound = (std::size_t{1} << kIndexBits) / Stream::kAhead;
 constexpr Time kLongestRound = (Time{1} << (63 - kIndexBits)) - 1;
 
-/// Merges two sorted runs that lie side by side. Each step waits for the one before, so it works from both ends.
+/// Merges two sorted runs that lie side by side. Each step waits for the one before, so it works from both
+/// ends.
 void merge_neighbours(const std::uint64_t* first, const std::uint64_t* middle, const std::uint64_t* last,
                       std::uint64_t* out) {
   const std::uint64_t* low = first;
@@ -106,7 +107,8 @@ void StreamMerger::make_round() {
   }
   for (std::size_t at = 0; const Run& run : runs_) {
     const std::span<const Time> times = streams_[run.stream].times();
-    for (std::size_t i = 0; i < run.count; ++i) order_[at + i] = static_cast<std::uint64_t>(times[i] - start) << kIndexBits | (at + i);
+    for (std::size_t i = 0; i < run.count; ++i)
+      order_[at + i] = static_cast<std::uint64_t>(times[i] - start) << kIndexBits | (at + i);
     make(run, made_.data() + at, numbers_.data() + at);
     at += run.count;
   }
@@ -114,7 +116,8 @@ void StreamMerger::make_round() {
     for (std::size_t pair = 0, at = 0; pair < left; pair += 2) {
       const std::size_t first = runs_[pair].count;
       const std::size_t both = first + (pair + 1 < left ? runs_[pair + 1].count : 0);
-      merge_neighbours(order_.data() + at, order_.data() + at + first, order_.data() + at + both, merged_.data() + at);
+      merge_neighbours(order_.data() + at, order_.data() + at + first, order_.data() + at + both,
+                       merged_.data() + at);
       runs_[pair / 2].count = both;
       at += both;
     }

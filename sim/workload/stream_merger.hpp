@@ -9,14 +9,14 @@ namespace ttlsim {
 
 /// The requests of many streams, in order of time, and within an instant in the order of the streams.
 ///
-/// Which stream comes next is a coin toss that no processor can predict. So it works in rounds: each stream makes
-/// its requests up to a common horizon in one go, and their times are then merged without branches.
+/// Which stream comes next is a coin toss that no processor can predict. So it works in rounds: each stream
+/// makes its requests up to a common horizon in one go, and their times are then merged without branches.
 class StreamMerger {
  public:
   void add(const Stream& stream);
 
-  /// Fills the start of `requests`, and as much of `numbers` with the numbers of their keys. Returns the count,
-  /// which is 0 once there are no more.
+  /// Fills the start of `requests`, and as much of `numbers` with the numbers of their keys. Returns the
+  /// count, which is 0 once there are no more.
   std::size_t take(std::span<Request> requests, std::span<std::uint64_t> numbers);
 
  private:

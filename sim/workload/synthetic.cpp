@@ -4,10 +4,10 @@
 
 #include <deque>
 #include <queue>
+#include <tuple>
 
 #include "workload/steady_state.hpp"
 #include "workload/stream_merger.hpp"
-#include <tuple>
 
 namespace ttlsim {
 namespace {
@@ -24,7 +24,7 @@ struct GroupState {
         preloads{of, index, Op::Set, root, "preload"},
         later_reads{of, index, Op::Get, root, "read_after"},
         delays{root / "read_after"},
- seed{root} {
+        seed{root} {
     if (of.preload_steady)
       steady = (of.keys > 0 ? steady_population : steady_fresh_keys)(of, root / "preload");
   }
@@ -88,13 +88,19 @@ class Synthetic final : public Source {
   void add_streams(std::size_t index) {
     GroupState& state = groups_[index];
     const Group& group = state.group;
-    for (const auto& [rate, op, kind] : {std::tuple{&group.writes, Op::Set, "writes"}, {&group.reads, Op::Get, "reads"}, {&group.deletes, Op::Delete, "deletes"}}) {
+    for (const auto& [rate, op, kind] : {std::tuple{&group.writes, Op::Set, "writes"},
+                                         {&group.reads, Op::Get, "reads"},
+                                         {&group.deletes, Op::Delete, "deletes"}}) {
       for (std::size_t term = 0; term < rate->size(); ++term) {
         const std::string purpose = fmt::format("{}/{}", kind, term);
         const Seed seed = state.seed / purpose;
-        const Arrivals arrivals{(*rate)[term], group.start, std::min(group.stop, duration_), seed / "arrivals"};
-        streams_.add({arrivals, group.keys > 0 ? &state.popularity : nullptr, seed / "keys",
-                      {group, index, op, state.seed, purpose}, {state.next_number + term, rate->size()}});
+        const Arrivals arrivals{(*rate)[term], group.start, std::min(group.stop, duration_),
+                                seed / "arrivals"};
+        streams_.add({arrivals,
+                      group.keys > 0 ? &state.popularity : nullptr,
+                      seed / "keys",
+                      {group, index, op, state.seed, purpose},
+                      {state.next_number + term, rate->size()}});
       }
     }
   }
@@ -150,7 +156,8 @@ class Synthetic final : public Source {
   }
 
   void record_name(const GroupState& state, std::uint64_t number) {
-    if (names_ != nullptr) names_->try_emplace(state.preloads.key(number), fmt::format("{}:{}", state.group.name, number + 1));
+    if (names_ != nullptr)
+      names_->try_emplace(state.preloads.key(number), fmt::format("{}:{}", state.group.name, number + 1));
   }
 
   void plan_reads(GroupState& state, std::uint64_t number, Time now) {

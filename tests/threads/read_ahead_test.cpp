@@ -29,7 +29,8 @@ std::vector<std::int64_t> drain(Source& source, std::size_t batch_size) {
   std::vector<Request> batch(batch_size);
   while (const std::size_t count = source.next(batch)) {
     for (const Request& request : std::span{batch}.first(count)) {
-      fields.insert(fields.end(), {request.time, static_cast<std::int64_t>(request.key), request.deadline, request.value_size});
+      fields.insert(fields.end(), {request.time, static_cast<std::int64_t>(request.key), request.deadline,
+                                   request.value_size});
     }
     EXPECT_LE(source.progress(), 1);
   }

@@ -72,7 +72,8 @@ TEST(SteadyStart, DoesNotPlayEveryRequestOfABusyKeysPast) {
 
 TEST(SteadyStart, IsRefusedIfItsLaterReadsCannotFitInMemory) {
   const Scenario scenario = scenario_of(R"({"duration": 1, "workload": {"a": {"writes": 1e6, "ttl": "1ms",
-      "preload": "steady", "read_after": {"delay": "300d"}}}})", "ideal");
+      "preload": "steady", "read_after": {"delay": "300d"}}}})",
+                                        "ideal");
   EXPECT_THROW(check_size(scenario, scenario.policies.front()), InputError);
 }
 

@@ -23,7 +23,8 @@ TEST(Waits, AreTheRestOfATickForThoseWhoMeetOne) {
 }
 
 TEST(Waits, ChangeNothingElseByBeingRecorded) {
-  const char* json = R"({"duration": 20, "settings": {"maxmemory": "1mb", "maxmemory_policy": "allkeys-lru", "scan_rate": 9},
+  const char* json =
+      R"({"duration": 20, "settings": {"maxmemory": "1mb", "maxmemory_policy": "allkeys-lru", "scan_rate": 9},
                          "workload": {"a": {"writes": 2000, "ttl": 2}}})";
   const Figures with = figures_of(json, "redis-7.4");
   const Figures without = figures_of(json, "redis-7.4", {"settings.record_waits=false"});
@@ -32,7 +33,8 @@ TEST(Waits, ChangeNothingElseByBeingRecorded) {
   EXPECT_EQ(without["wait_max_ms"], std::nullopt);
 }
 
-// Real servers with a backlog and a request every 5 ms: the least wait was 1.05 ms, and the median 1.2 to 1.3.
+// Real servers with a backlog and a request every 5 ms: the least wait was 1.05 ms, and the median 1.2
+// to 1.3.
 TEST(Waits, OnAQuietServerIncludeTheFastCycleThatTheRequestStarts) {
   const char* json = R"({"duration": 2.5, "warmup": 1.5, "settings": {"delete_cost": "3us"}, "workload": {
       "dead": {"preload": 300000, "ttl": {"at": 1}},
@@ -63,7 +65,8 @@ TEST(Waits, CountALargeFreeThatAReadSetsOff) {
 
 // A lone client of a real server waited two rounds of 0.5 ms a command, while a large excess was evicted.
 TEST(Waits, ForEvictionAreARoundOrTwoHoweverMuchMustGo) {
-  const char* json = R"({"duration": 2, "warmup": 0.9, "settings": {"maxmemory": "12mb", "maxmemory_policy": "allkeys-lru"},
+  const char* json =
+      R"({"duration": 2, "warmup": 0.9, "settings": {"maxmemory": "12mb", "maxmemory_policy": "allkeys-lru"},
       "workload": {"small": {"preload": 60000, "ttl": null}, "probe": {"keys": 1, "reads": 5000, "ttl": null},
                    "huge": {"writes": {"batches": {"count": 1, "every": 9, "first": 1}}, "ttl": null, "value_size": "10mb"}}})";
   const Figures run = figures_of(json, "redis-7.4");

@@ -111,7 +111,8 @@ TEST(Ttls, JitterWithAPlusOnlyLengthens) {
 TEST(Ttls, JitterThatReachesPastZeroGetsAWarning) {
   const auto warnings = [](const std::string& ttl, const std::string& jitter) {
     return std::ranges::count(scenario_of(R"({"duration": 1, "workload": {"a": {"writes": 1}}})", "ideal",
-                                          {"workload.a.ttl=" + ttl, "workload.a.ttl_jitter=" + jitter}).notes,
+                                          {"workload.a.ttl=" + ttl, "workload.a.ttl_jitter=" + jitter})
+                                  .notes,
                               true, &Note::warns);
   };
   EXPECT_EQ(warnings("5s", "30s"), 1);

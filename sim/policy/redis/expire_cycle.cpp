@@ -53,8 +53,9 @@ void ExpireCycle::expire_fields_of(ValueStore& values) {
 
 void ExpireCycle::tick() {
   if (run_.thread.postpones(tick_timer_)) return;
-  if (active_) run_cycle(/*slow=*/true);
-  run_.thread.work(run_.keys.tick_tables(limits_.period));
+  const Time cycle = active_ ? run_cycle(/*slow=*/true) : 0;
+  run_.thread.work(cycle + run_.keys.tick_tables(limits_.period));
+  offer_fast_cycles(cycle);
   // The period counts from the end of the tick, so lost time is never made up.
   run_.events.schedule(tick_timer_, run_.thread.free_at() + limits_.period);
   // Even an idle event loop passes once more before it sleeps.
@@ -72,10 +73,20 @@ void ExpireCycle::on_wake() {
   if (run_.thread.postpones(loop_timer_)) return;
   // Starts that are two budgets apart leave the clients half of the time.
   next_fast_cycle_ = run_.events.now() + 2 * limits_.fast_budget;
-  run_cycle(/*slow=*/false);
+  const Time cycle = run_cycle(/*slow=*/false);
+  run_.thread.work(cycle, MainThread::Stage::BeforeSleep);
+  offer_fast_cycles(cycle);
 }
 
-void ExpireCycle::run_cycle(bool slow) {
+/// Only traffic wakes the loop between ticks, so on a quiet server a request starts the fast cycle that it
+/// waits for.
+void ExpireCycle::offer_fast_cycles(Time last_cycle) {
+  const Time from = wants_fast_cycles() ? next_fast_cycle_ : kNever;
+  wake_on_traffic_from(from);
+  run_.thread.expect_on_traffic(from, std::min(last_cycle, limits_.fast_budget));
+}
+
+Time ExpireCycle::run_cycle(bool slow) {
   const Time budget = slow ? limits_.slow_budget : limits_.fast_budget;
   const std::size_t databases = run_.keys.databases();
   // After a time-out there is a backlog somewhere, so no database may be left out.
@@ -94,9 +105,8 @@ void ExpireCycle::run_cycle(bool slow) {
   if (fields_) fields_->after_keys(cycle, budget);
   update_estimate(progress);
   run_.ledger.add_cycle(cycle);
-  run_.thread.work(cycle.cpu);
   timed_out_ = cycle.time_capped;
-  wake_on_traffic_from(wants_fast_cycles() ? std::max(run_.thread.free_at(), next_fast_cycle_) : kNever);
+  return cycle.cpu;
 }
 
 void ExpireCycle::update_estimate(const Progress& progress) {

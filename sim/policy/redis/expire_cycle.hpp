@@ -47,7 +47,9 @@ class ExpireCycle final : public Policy {
   void tick();
   bool wants_fast_cycles() const;
   void on_wake() override;
-  void run_cycle(bool slow);
+  void offer_fast_cycles(Time last_cycle);
+  /// Returns the CPU time that it took.
+  Time run_cycle(bool slow);
   void take_turn(std::uint16_t db, Progress& progress);
   bool calls_for_another(const Batch& batch) const;
 
