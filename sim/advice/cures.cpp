@@ -138,10 +138,14 @@ std::optional<std::string> harm_to_latency(const Figures& today, const Figures& 
     const char* title;
     double unnoticed_ms;
   };
-  // A longest one is a single case, and swings more from run to run.
-  static constexpr auto kWatched = std::to_array<Watch>({{"pause_max_ms", "the longest pause", 5}});
+  // A worst one is a single case, and swings more from run to run.
+  static constexpr auto kWatched = std::to_array<Watch>(
+      {{"wait_p99_ms", "the 99th percentile of waits", 2},
+       {"wait_p99_worst_10s_ms", "the 99th percentile of waits in the worst ten seconds", 5},
+       {"pause_max_ms", "the longest pause", 5}});
   constexpr double kUnnoticedShare = 0.25;
   for (const auto& [column, title, unnoticed_ms] : kWatched) {
+    if (today.lower_bound(column) && today["scale"] != then["scale"]) continue;
     const double before = today.value(column);
     if (then.value(column) - before <= std::max(unnoticed_ms, kUnnoticedShare * before)) continue;
     return fmt::format("raises {} from {} to {}", title, show_figure(column->unit, before),

@@ -30,7 +30,7 @@ struct Change {
 
 /// One way to remove stale keys sooner, in rungs of rising work and so of rising CPU.
 struct Cure {
-  enum class Kind : std::uint8_t { Settings, Sweeper };
+  enum class Kind : std::uint8_t { Settings, Sweeper, Single };
 
   Kind kind;
   std::vector<Change> rungs;

@@ -72,7 +72,8 @@ std::string instructions(const Scenario& scenario, const Settings& today, const 
             quote(scenario.group_names[change.move->group]), change.move->db),
         0);
   }
-  text += server_instructions(conf_lines(today, then, leeway), leeway.service);
+  const std::vector<std::string> lines = conf_lines(today, then, leeway);
+  if (lines != conf_lines(today, today, leeway)) text += server_instructions(lines, leeway.service);
   if (then.has(setting::kHz) && hz_in_force(then) != then[setting::kHz]) {
     text += fmt::format("With {} clients, dynamic-hz runs hz {} as {}.\n", then[setting::kClients],
                         then[setting::kHz], hz_in_force(then));

@@ -1,17 +1,50 @@
 #include "advice/search.hpp"
 
-#include <bit>
+#include <ranges>
 
 namespace ttlsim {
 namespace {
 
-/// Whether a rung has put right all that is wrong at the foot of its ladder. What is right at the foot, such
-/// as a bound on CPU, can only be lost by climbing, and so is no reason to climb.
-bool is_high_enough(const Trial& rung, const Trial& foot) {
-  for (std::size_t i = 0; i < foot.findings.size(); ++i) {
-    if (foot.findings[i].outcome != Outcome::Met && rung.findings[i].outcome != Outcome::Met) return false;
+/// What the trials so far tell of one ladder.
+///
+/// More work is taken to help what fails at the gentlest configuration, the *foot*. What holds there, such as
+/// a bound on CPU, can only be lost by climbing, and so is no reason to climb. Latency is the exception: a
+/// higher effort lengthens pauses, and a higher hz cuts them again.
+struct Bracket {
+  /// The rung that is sought, if there is one, is from `low` on and below `high`.
+  std::size_t low = 0;
+  std::size_t high = 0;
+  /// The rungs below this leave too many stale keys, and so would the same ones at a lower effort.
+  std::size_t too_weak = 0;
+
+  Bracket(std::span<const Trial* const> rungs, const Trial& foot, Cure::Kind kind, std::size_t known_weak,
+          double ceiling)
+      : low{known_weak}, high{known_weak}, too_weak{known_weak} {
+    for (; high < rungs.size(); ++high) {
+      const Trial* trial = rungs[high];
+      if (trial == nullptr) continue;
+      bool weak = false;
+      bool stalls = trial->harm && kind == Cure::Kind::Settings;
+      for (std::size_t i = 0; i < foot.findings.size(); ++i) {
+        if (trial->findings[i].outcome == Outcome::Met) continue;
+        const bool fails_at_foot = foot.findings[i].outcome != Outcome::Met;
+        if (is_on_latency(foot.findings[i].bound)) {
+          stalls = stalls || fails_at_foot || kind == Cure::Kind::Settings;
+        } else {
+          weak = weak || fails_at_foot;
+        }
+      }
+      if (weak) too_weak = high + 1;
+      if (!(weak || stalls || trial->lucky) || trial->cpu() >= ceiling) break;
+      low = high + 1;
+    }
   }
-  return !rung.lucky && !(foot.harm && rung.harm);
+};
+
+/// Whether two ladders differ only in their effort.
+bool are_kin(const Cure& one, const Cure& other) {
+  return one.kind == Cure::Kind::Settings && other.kind == Cure::Kind::Settings &&
+         one.rungs.size() == other.rungs.size() && one.rungs.front().move == other.rungs.front().move;
 }
 
 }  // namespace
@@ -42,35 +75,47 @@ Trial* Search::cheapest_passing(const Point& point, const std::vector<Cure>& lad
   return best;
 }
 
-std::optional<std::size_t> Search::next_rung(const Point& point, const Cure& ladder, const Trial* best) {
-  const Trial* foot = find(point, ladder.rungs.front());
-  if (foot == nullptr) return 0;
-  // The rung that is sought, if there is one, is from `low` on and below `high`.
-  std::size_t low = 0;
-  std::size_t high = 0;
-  for (; high < ladder.rungs.size(); ++high) {
-    const Trial* trial = find(point, ladder.rungs[high]);
-    if (trial == nullptr) continue;
-    if (is_high_enough(*trial, *foot) || (best != nullptr && trial->cpu() >= best->cpu())) break;
-    low = high + 1;
+/// The highest effort and the sweepers are bisected. Each lower effort waits for the one above it, and climbs
+/// on from where that one stopped being too weak, so that the search walks along the edge of what passes.
+std::vector<Trial> Search::next_round(const Point& point, const std::vector<Cure>& ladders, double ceiling) {
+  std::vector<Trial> round;
+  const auto propose = [&](const Change& change) {
+    if (std::ranges::count(round, change, &Trial::change) == 0) round.push_back({point, change});
+  };
+  const Cure* stronger = nullptr;
+  std::optional<std::size_t> weak_above;  // None while the stronger is still being searched.
+  for (const Cure& ladder : std::views::reverse(ladders)) {
+    const bool follows = stronger != nullptr && are_kin(ladder, *stronger);
+    const std::optional<std::size_t> known_weak = follows ? weak_above : 0;
+    const auto gentlest = std::ranges::find_if(
+        ladders, [&](const Cure& other) { return &other == &ladder || are_kin(other, ladder); });
+    const Trial* foot = find(point, gentlest->rungs.front());
+    const bool of_settings = ladder.kind == Cure::Kind::Settings;
+    if (of_settings) {
+      stronger = &ladder;
+      weak_above.reset();
+    }
+    if (foot == nullptr) propose(gentlest->rungs.front());
+    if (foot == nullptr || !known_weak) continue;
+
+    std::vector<const Trial*> tried;
+    for (const Change& rung : ladder.rungs) tried.push_back(find(point, rung));
+    const auto [low, high, too_weak] = Bracket{tried, *foot, ladder.kind, *known_weak, ceiling};
+    if (low == high) {
+      if (of_settings) weak_above = too_weak;
+    } else {
+      propose(ladder.rungs[follows && low < *known_weak + 2 ? low : (low + high - 1) / 2]);
+    }
   }
-  if (low == high) return std::nullopt;
-  // The highest hz shows at once if the ladder is too short. The fastest sweeper takes too long to simulate
-  // for that.
-  return high == ladder.rungs.size() && ladder.kind == Cure::Kind::Settings ? high - 1 : (low + high - 1) / 2;
+  return round;
 }
 
-std::optional<Trial> Search::cheapest(const Point& point, const std::vector<Cure>& ladders) {
-  for (const Cure& ladder : ladders)
-    examiner_.expect(static_cast<std::size_t>(std::bit_width(ladder.rungs.size())));
+std::optional<Trial> Search::cheapest(const Point& point, const std::vector<Cure>& ladders, double ceiling) {
+  for (const Cure& ladder : ladders) examiner_.expect(std::min<std::size_t>(ladder.rungs.size(), 3));
   while (true) {
     Trial* best = cheapest_passing(point, ladders);
-    std::vector<Trial> round;
-    for (const Cure& ladder : ladders) {
-      const std::optional<std::size_t> rung = next_rung(point, ladder, best);
-      if (rung && std::ranges::count(round, ladder.rungs[*rung], &Trial::change) == 0)
-        round.push_back({point, ladder.rungs[*rung]});
-    }
+    if (best != nullptr && best->cpu() >= ceiling) best = nullptr;
+    std::vector<Trial> round = next_round(point, ladders, best != nullptr ? best->cpu() : ceiling);
     examiner_.screen(round);
     trials_.insert(trials_.end(), round.begin(), round.end());
     if (!round.empty()) continue;

@@ -11,11 +11,14 @@ class Search {
  public:
   using Point = std::shared_ptr<const Study::Point>;
 
+  static constexpr double kNoCeiling = 1e9;
+
   explicit Search(Examiner& examiner) : examiner_{examiner} {}
 
-  /// The confirmed trial of lowest CPU among these rungs, if any passes. It bisects all ladders in step, so
-  /// that the answer does not depend on how many run at once.
-  std::optional<Trial> cheapest(const Point& point, const std::vector<Cure>& ladders);
+  /// The confirmed trial of lowest CPU among these rungs, if any passes below `ceiling`. It goes in rounds,
+  /// so that the answer does not depend on how many run at once.
+  std::optional<Trial> cheapest(const Point& point, const std::vector<Cure>& ladders,
+                                double ceiling = kNoCeiling);
   /// Tries one configuration.
   const Trial& screened(const Point& point, const Change& change);
 
@@ -24,7 +27,7 @@ class Search {
  private:
   Trial* find(const Point& point, const Change& change);
   Trial* cheapest_passing(const Point& point, const std::vector<Cure>& ladders);
-  std::optional<std::size_t> next_rung(const Point& point, const Cure& ladder, const Trial* best);
+  std::vector<Trial> next_round(const Point& point, const std::vector<Cure>& ladders, double ceiling);
 
   Examiner& examiner_;
   std::deque<Trial> trials_;

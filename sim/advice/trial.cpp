@@ -8,14 +8,10 @@
 #include "study/size.hpp"
 
 namespace ttlsim {
-namespace {
 
-bool bounds_latency(const Requirement& requirement) {
-  return requirement.bound().unit == Column::Unit::Milliseconds &&
-         requirement.column() != ColumnId{"expiry_cpu_ms"};
+bool is_on_latency(const Bound& bound) {
+  return bound.unit == Column::Unit::Milliseconds && ColumnId::named(bound.name) != ColumnId{"expiry_cpu_ms"};
 }
-
-}  // namespace
 
 bool Trial::meets_requirements() const {
   return std::ranges::all_of(findings,
@@ -44,13 +40,13 @@ Examiner::Examiner(const Trial& today, std::vector<Requirement> requirements, st
   for (const Requirement& requirement : requirements_) {
     if (const auto group = requirement.group_in(today.point->scenario)) watched_.push_back(*group);
   }
-  screened_today_ = examine(today, scale_, scale_, 1);
+  screened_today_ = examine(today, Stage::Screening, scale_);
   today_ = examine_larger(screened_today_);
 }
 
-Trial Examiner::examine(Trial trial, std::int64_t scale, std::int64_t scale_up_to, std::size_t replicate) {
+Trial Examiner::examine(Trial trial, Stage stage, std::int64_t scale_up_to, std::size_t replicate) {
   Scenario scenario = trial.change.applied_to(trial.point->scenario);
-  scenario.scale = scale;
+  scenario.scale = stage == Stage::Screening && scale_ > 1 ? scale_ : kAutoScale;
   const PolicyChoice policy = trial.change.applied_to(scenario.policies.front());
   double reported = 0;
   const auto on_progress = [&](double done) {
@@ -65,15 +61,22 @@ Trial Examiner::examine(Trial trial, std::int64_t scale, std::int64_t scale_up_t
   trial.results = std::make_shared<Results>(std::move(pass.results.front()));
   trial.figures = Figures{*trial.results};
   trial.findings.clear();
-  for (const Requirement& requirement : requirements_)
+  for (const Requirement& requirement : requirements_) {
     trial.findings.push_back(requirement.judge(scenario, policy, *trial.results));
+    if (stage == Stage::Confirming && requirement.needs_true_size(scenario, policy, *trial.results))
+      return examine(std::move(trial), stage, 1, replicate);
+  }
   return trial;
 }
 
 Trial Examiner::examine_larger(const Trial& screened) {
   const std::int64_t scale = screened.results->scale;
-  if (scale == 1) return screened;
-  return examine(screened, kAutoScale, scale / 2, 1);
+  return scale == 1 ? screened : examine(screened, Stage::Confirming, scale / 2);
+}
+
+std::optional<std::string> Examiner::harm_of(const Trial& trial, const Trial& today) const {
+  const bool asked = std::ranges::any_of(requirements_, is_on_latency, &Requirement::bound);
+  return asked ? std::nullopt : harm_to_latency(today.figures, trial.figures);
 }
 
 std::size_t Examiner::jobs_for(const Trial& trial, std::int64_t scale) const {
@@ -83,25 +86,22 @@ std::size_t Examiner::jobs_for(const Trial& trial, std::int64_t scale) const {
 
 void Examiner::screen(std::span<Trial> trials) {
   if (trials.empty()) return;
-  in_parallel(trials.size(), jobs_for(trials.front(), screened_today_.results->scale),
+  // A cure shortens stays, so a scale that was too large today is not worth a try.
+  const std::int64_t scale = screened_today_.results->scale;
+  in_parallel(trials.size(), jobs_for(trials.front(), scale),
               [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
                 Trial& trial = trials[i];
-                // No cure lengthens stays, so a scale that was too large today is not worth a try.
-                trial =
-                    trial.is(screened_today_)
-                        ? screened_today_
-                        : examine(trial, scale_,
-                                  trial.point == today_.point ? screened_today_.results->scale : scale_, 1);
-                if (std::ranges::none_of(requirements_, bounds_latency))
-                  trial.harm = harm_to_latency(screened_today_.figures, trial.figures);
+                const bool same_workload = trial.point == today_.point;
+                trial = trial.is(today_) ? screened_today_
+                                         : examine(trial, Stage::Screening, same_workload ? scale : scale_);
+                trial.harm = harm_of(trial, screened_today_);
               });
 }
 
 Trial Examiner::enlarge(const Trial& screened) {
   if (screened.is(today_)) return today_;
   Trial larger = examine_larger(screened);
-  if (std::ranges::none_of(requirements_, bounds_latency))
-    larger.harm = harm_to_latency(today_.figures, larger.figures);
+  larger.harm = harm_of(larger, today_);
   return larger;
 }
 
@@ -111,7 +111,7 @@ std::optional<Trial> Examiner::confirm(const Trial& screened) {
   std::array<Trial, kFreshSeeds> fresh;
   in_parallel(fresh.size(), jobs_for(larger, larger.results->scale),
               [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
-                fresh[i] = examine(screened, kAutoScale, larger.results->scale, i + 2);
+                fresh[i] = examine(screened, Stage::Confirming, larger.results->scale, i + 2);
               });
   return std::ranges::all_of(fresh, &Trial::meets_requirements) ? std::optional{larger} : std::nullopt;
 }

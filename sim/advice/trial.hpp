@@ -28,6 +28,9 @@ struct Trial {
   double shortfall() const;
 };
 
+/// Whether it is on waits or pauses.
+bool is_on_latency(const Bound& bound);
+
 inline constexpr std::size_t kFreshSeeds = 3;
 
 /// Simulates trials, and holds them to the requirements and to today's latency.
@@ -50,8 +53,11 @@ class Examiner {
   std::optional<Trial> confirm(const Trial& screened);
 
  private:
-  Trial examine(Trial trial, std::int64_t scale, std::int64_t scale_up_to, std::size_t replicate);
+  enum class Stage : std::uint8_t { Screening, Confirming };
+
+  Trial examine(Trial trial, Stage stage, std::int64_t scale_up_to, std::size_t replicate = 1);
   Trial examine_larger(const Trial& screened);
+  std::optional<std::string> harm_of(const Trial& trial, const Trial& today) const;
   std::size_t jobs_for(const Trial& trial, std::int64_t scale) const;
 
   std::vector<Requirement> requirements_;

@@ -10,8 +10,24 @@
 namespace ttlsim {
 namespace {
 
+/// A move changes the application, so it comes before a setting only if it saves this share of a core.
+constexpr double kCpuWorthAMove = 0.05;
+
 Change unchanged(const Search::Point& point) { return {point->scenario.policies.front().settings}; }
-Cure only(const Change& change) { return {Cure::Kind::Settings, {change}}; }
+Cure only(const Change& change) { return {Cure::Kind::Single, {change}}; }
+
+/// A sweeper that laps the keys many times a second gains nothing more, and takes long to simulate.
+void drop_idle_sweeps(std::vector<Cure>& ladders, double keys) {
+  constexpr double kMostLapsASecond = 10;
+  for (Cure& ladder : ladders) {
+    const auto pace = [](const Change& rung) {
+      return rung.settings[setting::kScanRate] * static_cast<double>(rung.settings[setting::kScanCount]);
+    };
+    while (ladder.kind == Cure::Kind::Sweeper && ladder.rungs.size() > 1 &&
+           pace(ladder.rungs[ladder.rungs.size() - 2]) >= kMostLapsASecond * keys)
+      ladder.rungs.pop_back();
+  }
+}
 
 /// Tries the kinds of cure from the least work for the operator to the most.
 class Tuner {
@@ -49,25 +65,27 @@ class Tuner {
     const Change today = unchanged(point);
     const Cures cures{point->scenario, point->scenario.policies.front(), request_.leeway,
                       *search_.screened(point, today).results, examiner_.watched_groups()};
-    // Today's comes first, so that it wins a tie.
-    std::vector<Cure> ladders{only(today)};
-    std::ranges::move(cures.ladders(today), std::back_inserter(ladders));
-    std::optional<Trial> by_settings = search_.cheapest(point, ladders);
-    if (by_settings && search_.screened(point, today).passes()) return by_settings;
-
-    ladders.clear();
+    std::vector<Cure> ladders;
     for (const Change& move : cures.moves()) ladders.push_back(only(move));
-    std::optional<Trial> by_move = search_.cheapest(point, ladders);
-    // A move changes the application, so it must save much to come before a setting.
-    if (by_move && (!by_settings || by_move->cpu() < by_settings->cpu() / 2)) return by_move;
-    if (by_settings) {
+    std::optional<Trial> by_move =
+        search_.screened(point, today).passes() ? std::nullopt : search_.cheapest(point, ladders);
+
+    // Today's comes first, so that it wins a tie.
+    ladders = {only(today)};
+    std::ranges::move(cures.ladders(today), std::back_inserter(ladders));
+    const double keys = search_.screened(point, today).figures.value("keys_mean");
+    drop_idle_sweeps(ladders, keys);
+    if (auto by_settings = search_.cheapest(point, ladders,
+                                            by_move ? by_move->cpu() + kCpuWorthAMove : Search::kNoCeiling)) {
       alternative_ = by_move;
       return by_settings;
     }
+    if (by_move) return by_move;
 
     ladders.clear();
     for (const Change& move : cures.moves())
       std::ranges::move(cures.ladders(move), std::back_inserter(ladders));
+    drop_idle_sweeps(ladders, keys);
     return search_.cheapest(point, ladders);
   }
 
@@ -80,7 +98,9 @@ class Tuner {
     std::vector<Trial> trials{search_.trials().begin(), search_.trials().end()};
     std::ranges::stable_sort(trials, {}, &Trial::cpu);
     std::vector<Trial> front;
-    std::optional<double> record;
+    // Where today's falls short, what does worse is of no interest.
+    const Finding& today = examiner_.today().findings.front();
+    Figure record = today.outcome == Outcome::Met ? std::nullopt : today.value;
     for (const Trial& trial : trials) {
       const Finding& goal = trial.findings.front();
       if (!goal.value || (record && (goal.bound.at_most ? *goal.value >= *record : *goal.value <= *record)))

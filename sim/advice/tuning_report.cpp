@@ -26,13 +26,13 @@ std::string front_table(const Tuning& tuning, const TuningSheet& sheet) {
   constexpr std::size_t kMostRows = 8;
   std::vector<std::vector<std::string>> rows{{""}};
   for (const VariedPath& path : sheet.paths()) rows[0].push_back(path_title(path.name));
-  rows[0].insert(rows[0].end(), {"CPU", "pause", "stale"});
+  rows[0].insert(rows[0].end(), {"CPU", "p99 wait", "stale"});
   for (const Finding& finding : tuning.today.findings) rows[0].push_back(printable(finding.bound.name));
   const auto add = [&](const char* title, const Trial& trial) {
     std::vector<std::string>& row = rows.emplace_back(std::vector<std::string>{title});
     for (const std::string& cell : sheet.cells(trial))
       row.push_back(shown_cell(cell, sheet.paths()[row.size() - 1]));
-    row.insert(row.end(), {show_share(trial.cpu()), show_seconds(trial.figures.value("pause_max_ms") / 1000),
+    row.insert(row.end(), {show_share(trial.cpu()), show_seconds(trial.figures.value("wait_p99_ms") / 1000),
                            show_bytes(trial.figures.value("stale_bytes_mean"))});
     for (const Finding& finding : trial.findings) row.push_back(finding.shown);
   };
@@ -67,6 +67,14 @@ std::string gains(const Tuning& tuning) {
   }
   return fmt::format("{}, and CPU from {} to {} of a core", join(parts), show_share(tuning.today.cpu()),
                      show_share(tuning.best.cpu()));
+}
+
+std::string other_way(const Tuning& tuning) {
+  if (!tuning.alternative) return "";
+  const Trial& trial = *tuning.alternative;
+  const Change::Move& move = trial.change.move.value();
+  return fmt::format(" Or change no setting, and move {} to a database of its own, which takes {} of a core.",
+                     quote(trial.point->scenario.group_names[move.group]), show_share(trial.cpu()));
 }
 
 std::string method(const Tuning& tuning, const TuneRequest& request) {
@@ -130,11 +138,12 @@ std::string tuning_answer(const Tuning& tuning, const TuningSheet& sheet, const 
   if (tuning.confirmed && sheet.cells(best) == sheet.cells(tuning.today))
     return "Change nothing: today's configuration meets the requirements, and no cheaper one that was tried "
            "does.";
-  if (tuning.confirmed) return fmt::format("Recommended: {}. With it {}.", change, gains(tuning));
+  if (tuning.confirmed)
+    return fmt::format("Recommended: {}. With it {}.{}", change, gains(tuning), other_way(tuning));
   if (best.meets_requirements() && best.harm) {
     return fmt::format(
         "Nothing meets the requirements without harm to latency. The nearest is {}, which meets them but {}. "
-        "To allow that, say how much, like --require 'pause_max_ms<=50ms'.",
+        "To allow that, say how much, like --require 'wait_max_ms<=50ms'.",
         change, *best.harm);
   }
   const auto doubt = std::ranges::find(best.findings, Outcome::CannotTell, &Finding::outcome);
@@ -155,13 +164,6 @@ std::string tuning_report(const Tuning& tuning, const TuningSheet& sheet, const 
   for (const auto& [path, value] : point.assignments)
     text += fmt::format("Make {} {}.\n", printable(path), printable(value));
   text += instructions(point.scenario, tuning.today.change.settings, tuning.best.change, request.leeway);
-  if (tuning.alternative) {
-    const Change::Move& move = tuning.alternative->change.move.value();
-    text +=
-        wrapped(fmt::format("Or change no setting, and have the application keep {} alone in database {}.",
-                            quote(point.scenario.group_names[move.group]), move.db),
-                0);
-  }
   return text + "\n" + canary(tuning);
 }
 

@@ -86,7 +86,7 @@ std::string plan(const Study& study, std::size_t jobs) {
     warmups += warmup_advice(scenario, policy, forecast);
   }
   std::string text = fmt::format("A run takes {} here", time_range(least, most));
-  if (study.runs() > 1) {
+  if (study.runs() > jobs) {
     const double turns = std::ceil(static_cast<double>(study.runs()) /
                                    static_cast<double>(jobs_that_fit(jobs, study.bytes_per_run())));
     text += fmt::format(", and all of them {}", time_range(turns * least, turns * most));

@@ -29,6 +29,8 @@ Figures::Figures(const Results& results) : Figures{results.total} {
 Figure Figures::lower_bound(ColumnId column) const {
   const Figure figure = (*this)[column];
   if (column->censoring == Column::Censoring::Empty && !figure) return (*this)["residency_max_s"];
+  // Ten seconds of a scaled run stand for a longer time, over which a stall is diluted.
+  if (column == ColumnId{"wait_p99_worst_10s_ms"} && value("scale") > 1) return figure;
   const bool cut_short =
       column->censoring == Column::Censoring::LowerBound && value("residency_max_censored") > 0;
   return cut_short ? figure : std::nullopt;

@@ -45,7 +45,7 @@ class Figures {
   Figure& operator[](ColumnId column) { return values_[column.index()]; }
   /// An unknown figure counts as 0.
   double value(ColumnId column) const { return (*this)[column].value_or(0); }
-  /// What the figure is known to exceed, if keys that were still resident at the end hide its true value.
+  /// What the figure is known to exceed, if the scale or keys that were left at the end hide its true value.
   Figure lower_bound(ColumnId column) const;
 
  private:

@@ -44,13 +44,15 @@ Results pilot(Scenario scenario, const PolicyChoice& policy, std::int64_t scale)
   return std::move(simulate_at(scale, scenario, policy).results.front());
 }
 
-/// When stale memory first comes within a tenth of where it ends. A backlog that has drained needs no
-/// warm-up.
+/// When stale memory first comes within a tenth of where it ends, and the cycle has made a lap. A backlog
+/// that has drained needs no warm-up.
 double seconds_to_settle(const Results& results) {
   const auto reached = std::ranges::find_if(results.samples, [&](const Sample& sample) {
     return static_cast<double>(sample.stale_bytes) >= 0.9 * results.total.stale_bytes_mean;
   });
-  return reached == results.samples.end() ? 0 : to_seconds(reached->time);
+  const double lap = results.total.survival.percentile(0.99).value_or(0);
+  return reached == results.samples.end() || reached->time == 0 ? 0
+                                                                : std::max(to_seconds(reached->time), lap);
 }
 
 }  // namespace

@@ -38,6 +38,10 @@ void Gate::judge(std::size_t run, const Study::Point& point, const PolicyChoice&
   if (is_yardstick(policy) && !std::ranges::all_of(scenario.policies, is_yardstick)) return;
   for (std::size_t i = 0; i < requirements_.size(); ++i) {
     Finding finding = requirements_[i].judge(scenario, policy, results);
+    if (finding.outcome == Outcome::Met && requirements_[i].needs_true_size(scenario, policy, results)) {
+      finding.outcome = Outcome::CannotTell;
+      finding.reason = fmt::format("scale {} can hide a worse case than this; use --scale 1", results.scale);
+    }
     for (std::size_t axis = 0; axis < point.cells.size(); ++axis)
       finding.subject += fmt::format(", {}={}", study_.axes()[axis].name, point.cells[axis]);
     std::vector<Finding>& replicates = findings_[{run / scenario.replicates, i}];

@@ -1,5 +1,7 @@
 #include "study/requirement.hpp"
 
+#include <array>
+
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
@@ -12,6 +14,11 @@ namespace {
 constexpr std::string_view kRemovedWithin = "removed_within_";
 /// A scaled figure may be off by about this share.
 constexpr double kScaledError = 0.03;
+/// These are the worst of their kind, and a scaled run has fewer cases to find it among.
+constexpr auto kExtremes = std::to_array<ColumnId>({"residency_max_s", "pause_max_ms", "wait_max_ms"});
+constexpr double kExtremesMargin = 2;
+/// A scaled run gives only a lower bound on this, which `needs_true_size` sees to.
+constexpr ColumnId kWorstTenSeconds{"wait_p99_worst_10s_ms"};
 
 }  // namespace
 
@@ -70,7 +77,7 @@ Finding Requirement::compare(const Scenario& scenario, const Results& results) c
   const bool holds = bound_.holds_for(*value);
   Finding finding{"", bound_, holds ? Outcome::Met : Outcome::Breached, value,
                   (at_least ? "> " : "") + show_figure(bound_.unit, *value)};
-  if (at_least && holds == bound_.at_most) {
+  if (at_least && holds == bound_.at_most && column_ != kWorstTenSeconds) {
     finding.outcome = Outcome::CannotTell;
     finding.reason = "keys that were still there at the end leave only a lower bound; lengthen the duration";
   }
@@ -88,6 +95,19 @@ std::optional<std::string> Requirement::blur(const Scenario& scenario, const Pol
   if (std::abs(value - bound_.limit) >= kScaledError * size) return std::nullopt;
   return fmt::format("the figure is nearer to the limit than scale {} can tell; use --scale 1",
                      results.scale);
+}
+
+bool Requirement::needs_true_size(const Scenario& scenario, const PolicyChoice& policy,
+                                  const Results& results) const {
+  const Finding finding = compare(scenario, results);
+  if (results.scale == 1 || finding.outcome != Outcome::Met) return false;
+  if (std::ranges::count(kExtremes, column_) == 0) return column_ == kWorstTenSeconds;
+  // The worst may come from any group, however small.
+  for (std::size_t group = 0; group < results.groups.size(); ++group) {
+    const bool expires = !results.groups[group].survival.steps.empty();
+    if (expires && observed_limit(scenario, policy, results, group).scale() < results.scale) return true;
+  }
+  return !bound_.holds_for(kExtremesMargin * finding.value.value());
 }
 
 Finding Requirement::judge(const Scenario& scenario, const PolicyChoice& policy,

@@ -22,6 +22,9 @@ class Requirement {
   Finding compare(const Scenario& scenario, const Results& results) const;
   /// The same, but it passes no run that has not settled, or whose scale blurs the answer.
   Finding judge(const Scenario& scenario, const PolicyChoice& policy, const Results& results) const;
+  /// Whether it is on a longest pause, wait or stay that is not far enough below the limit for a scaled run
+  /// to tell.
+  bool needs_true_size(const Scenario& scenario, const PolicyChoice& policy, const Results& results) const;
 
  private:
   /// Keys that are still resident at the end can leave only the least that a figure may be.

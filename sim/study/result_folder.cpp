@@ -66,8 +66,10 @@ void ResultFolder::take_up_earlier_results(bool overwrite) {
 
 void ResultFolder::try_writing() const {
   const fs::path probe = (path_ / kManifestFile).concat(kPartial);
-  File{probe, "wbe"}.flush();
+  File file{probe, "wbe"};
   fs::remove(probe);
+  file.write("\n");
+  file.flush();
 }
 
 void ResultFolder::refuse_foreign_files(bool has_manifest) const {

@@ -16,6 +16,7 @@ from statistics import median
 import inputs
 
 REFERENCE = "redis-7.4"
+ROOT = Path(__file__).resolve().parents[2]
 
 
 @dataclass
@@ -110,6 +111,10 @@ class Bench:
         yield [f"Cluster 52, {day.requests:,} requests", f"{day.cpu:.0f} s", f"{day.peak_bytes / 1e9:.2f} GB",
                f"{day.rate / synthetic.rate:.0%} of the synthetic rate; {day.peak_bytes / day.peak_keys:.0f} bytes "
                f"for each of {day.peak_keys:,} keys"]
+        billion = json.loads(re.sub(r"(?m)^//.*", "", (ROOT / "scenarios/billion-keys.json").read_text()))
+        scaled = self.run(billion)
+        yield ["A day of a billion keys, --scale auto", f"{scaled.cpu:.1f} s", f"{scaled.peak_bytes / 1e9:.2f} GB",
+               f"stands for {scaled.requests:,} requests and {scaled.peak_keys:,} keys"]
         for policy in "lazy-only", "ideal":
             year = self.run(inputs.idle_year(), policy)
             yield [f"An idle year, {policy}", f"{year.cpu:.2f} s", f"{year.peak_bytes / 1e6:.0f} MB", ""]
@@ -130,7 +135,7 @@ def main():
     parts = ["inputs", "policies", "large", "studies"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ttlsim", type=Path, help="the binary (default: build/ttlsim)",
-                        default=os.environ.get("TTLSIM", Path(__file__).resolve().parents[2] / "build/ttlsim"))
+                        default=os.environ.get("TTLSIM", ROOT / "build/ttlsim"))
     parser.add_argument("--peer", type=Path, help="libCacheSim's cachesim, to run in turn with ttlsim")
     parser.add_argument("--only", choices=parts, action="append", help="a table to make (default: all)")
     parser.add_argument("--scale", type=float, default=1, help="a factor on every size, from 0.001 to 100")

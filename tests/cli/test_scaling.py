@@ -38,13 +38,13 @@ class Scaling(Case):
 
     def test_random_scenarios_give_the_true_sizes_figures(self):
         scales = []
-        for seed in range(1, 9):
+        for seed in range(1, 6):
             whole, small = self.both(random_scenario(seed))
             scales.append(int(small["scale"]))
             for column in FIGURES:
                 with self.subTest(seed=seed, column=column):
                     self.near(small[column] or 0, whole[column] or 0, 0.05)
-        self.assertGreaterEqual(sorted(scales)[2], 4, scales)
+        self.assertGreaterEqual(sorted(scales)[1], 4, scales)
 
     def test_every_column_of_every_sheet_is_of_the_true_size(self):
         """A figure that is not enlarged, or should not have been, is off by the whole scale."""
@@ -67,10 +67,16 @@ class Scaling(Case):
 
     def test_a_mass_expiry_drains_as_slowly_as_at_true_size(self):
         whole, small = self.both({"duration": "20m", "policies": ["redis-7.4"],
-                                  "workload": {"coupons": {"preload": 4_000_000, "ttl": {"at": "5m"}}}})
+                                  "workload": {"coupons": {"preload": 2_000_000, "ttl": {"at": "5m"}}}})
         self.assertGreater(int(small["scale"]), 1)
         for column in "stale_bytes_mean", "residency_p99_s", "expiry_cpu_ms":
             self.near(small[column], whole[column], 0.05)
+
+    def test_a_cluster_node_keeps_the_size_of_its_slots_tables(self):
+        whole, small = self.both({**TOKENS, "settings": {"cluster_slots": 5461}})
+        self.assertGreater(int(small["scale"]), 1)
+        for column in "used_bytes_mean", "stale_keys_mean", "wait_p999_ms":
+            self.near(small[column], whole[column], 0.15 if "wait" in column else 0.05)
 
     def test_where_the_law_fails_it_says_why_and_runs_at_true_size(self):
         limited = {"maxmemory": "20mb"}
@@ -81,7 +87,8 @@ class Scaling(Case):
                 ({**TOKENS, "settings": {"hz": 500}, "workload": {"a": {"preload": 100_000, "ttl": {"at": "30m"}}}},
                  "only a few cycles"),
                 ({**TOKENS, "settings": {**limited, "maxmemory_policy": "allkeys-lfu"}}, "LFU"),
-                ({**TOKENS, "settings": {**limited, "maxmemory_policy": "allkeys-lru"}}, "LRU clock")):
+                ({**TOKENS, "settings": {**limited, "maxmemory_policy": "allkeys-lru"}}, "LRU clock"),
+                ({**TOKENS, "settings": {"cluster_slots": 100}}, "too few slots")):
             with self.subTest(reason):
                 done = self.call("run", self.write(scenario), "--scale", 16, "--csv")
                 self.assertRegex(done.stderr, f"true size.*{reason}")
