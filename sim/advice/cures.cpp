@@ -15,6 +15,7 @@ constexpr auto kHzSteps =
     std::to_array<double>({10, 12, 15, 20, 25, 30, 40, 50, 62, 76, 100, 125, 166, 200, 250, 333, 500});
 constexpr auto kScanRates =
     std::to_array<double>({1, 1.5, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000});
+constexpr auto kJitterSeconds = std::to_array<double>({10, 60, 300, 900, 3600, 14'400});
 // A call of this size blocks other clients for about a millisecond.
 constexpr std::int64_t kCountPerCall = 1000;
 /// A group matters if it has this share of the stale keys or of their bytes.
@@ -31,10 +32,39 @@ bool frees_collections(const Scenario& scenario) {
   });
 }
 
+bool comes_due_together(const Group& group) {
+  const auto surges = [](const RateTerm& term) {
+    return term.form != RateTerm::Form::Cycle && term.steps.size() != 1;
+  };
+  return group.ttl.base.contains(Distribution::Form::At) ||
+         group.ttl.base.contains(Distribution::Form::Align) || (group.preload > 0 && !group.preload_steady) ||
+         std::ranges::any_of(group.writes, surges) || group.stop != kNever;
+}
+
+template <Kind kKind>
+std::vector<Change> step_to(Settings settings, const Setting<kKind>& setting,
+                            typename Setting<kKind>::Type value) {
+  if (settings[setting] == value) return {};
+  settings.set(setting, value);
+  return {{settings}};
+}
+
+/// The lowest rung that reaches `wanted`, or else the highest, if that is above `today`.
+template <typename Height>
+std::vector<Change> rung_for(const Cure& cure, Height height, double wanted, double today) {
+  if (cure.rungs.empty()) return {};
+  const auto rung = std::min(std::ranges::lower_bound(cure.rungs, wanted, {}, height), cure.rungs.end() - 1);
+  return height(*rung) > today ? std::vector{*rung} : std::vector<Change>{};
+}
+
 }  // namespace
 
 Scenario Change::applied_to(Scenario scenario) const {
   if (move) scenario.groups[move->group].db = move->db;
+  if (jitter) {
+    Ttl& ttl = scenario.groups[jitter->group].ttl;
+    ttl = {.base = ttl.base, .jitter_seconds = jitter->seconds, .jitter_lengthens = true};
+  }
   return scenario;
 }
 
@@ -43,14 +73,15 @@ PolicyChoice Change::applied_to(PolicyChoice policy) const {
   return policy;
 }
 
-Cures::Cures(const Scenario& scenario, const PolicyChoice& policy, const Leeway& leeway, const Results& today,
-             std::span<const std::size_t> watched)
+Cures::Cures(const Scenario& scenario, const PolicyChoice& policy, const Leeway& leeway,
+             const RunFigures& today, std::span<const std::size_t> watched)
     : scenario_{scenario}, policy_{policy}, leeway_{leeway} {
   std::vector<double> shares;
   for (std::size_t group = 0; group < scenario.groups.size(); ++group) {
-    const KeyFigures& own = today.groups[group];
-    shares.push_back(std::max(own.stale_keys_mean / std::max(today.total.stale_keys_mean, 1.0),
-                              own.stale_bytes_mean / std::max(today.total.stale_bytes_mean, 1.0)));
+    const auto share = [&](ColumnId column) {
+      return today.groups[group].value(column) / std::max(today.total.value(column), 1.0);
+    };
+    shares.push_back(std::max(share("stale_keys_mean"), share("stale_bytes_mean")));
   }
   for (std::size_t group = 0; group < shares.size(); ++group) {
     if (shares[group] >= std::min(kShareThatMatters, std::ranges::max(shares)) && shares[group] > 0) {
@@ -130,6 +161,58 @@ std::vector<Change> Cures::moves() const {
       moves.push_back({policy_.settings, Change::Move{group, empty}});
   }
   return moves;
+}
+
+std::vector<Change> Cures::hz_of_at_least(double hz) const {
+  if (!can_set(setting::kHz)) return {};
+  const auto pace = [](const Change& change) { return hz_in_force(change.settings); };
+  return rung_for(rising_hz({policy_.settings}), pace, hz, hz_in_force(policy_.settings));
+}
+
+std::vector<Change> Cures::effort_of(std::int64_t effort) const {
+  if (!can_set(setting::kEffort)) return {};
+  return step_to(policy_.settings, setting::kEffort, effort);
+}
+
+std::vector<Change> Cures::sweeper_of_at_least(double keys_a_second) const {
+  const Change today{policy_.settings};
+  const std::vector<std::int64_t> databases = databases_to_sweep(today);
+  if (databases.empty()) return {};
+  const auto pace = [](const Change& change) {
+    return change.settings[setting::kScanRate] * static_cast<double>(change.settings[setting::kScanCount]);
+  };
+  return rung_for(rising_sweeper(today, databases.front()), pace, keys_a_second, pace(today));
+}
+
+std::vector<Change> Cures::no_sweeper() const {
+  if (!can_set(setting::kScanRate)) return {};
+  return step_to(policy_.settings, setting::kScanRate, 0);
+}
+
+std::vector<Change> Cures::lazy_freeing() const {
+  if (!can_set(setting::kLazyfreeLazyExpire) || !frees_collections(scenario_)) return {};
+  return step_to(policy_.settings, setting::kLazyfreeLazyExpire, true);
+}
+
+std::vector<Change> Cures::jitters(const RunFigures& today) const {
+  constexpr double kTimesTheBacklog = 10;
+  constexpr double kFewestKeys = 10;
+  std::vector<double> expiries;
+  for (std::size_t group = 0; group < scenario_.groups.size(); ++group)
+    expiries.push_back(comes_due_together(scenario_.groups[group]) ? today.groups[group].value("became_stale")
+                                                                   : 0);
+  const auto most = std::ranges::max_element(expiries);
+  if (most == expiries.end() || *most < kFewestKeys) return {};
+  const auto group = static_cast<std::size_t>(most - expiries.begin());
+  const double own = scenario_.groups[group].ttl.jitter_seconds;
+  // Jitter itself lengthens stays, which then say nothing of a backlog.
+  const double least = own > 0 ? 3 * own : kTimesTheBacklog * today.groups[group].value("residency_p90_s");
+  std::vector<Change> changes;
+  for (const double seconds : kJitterSeconds) {
+    if (seconds >= std::min(least, kJitterSeconds.back()) && seconds > own)
+      changes.push_back({.settings = policy_.settings, .jitter = Change::Jitter{group, seconds}});
+  }
+  return changes;
 }
 
 std::optional<std::string> harm_to_latency(const Figures& today, const Figures& then) {

@@ -20,8 +20,17 @@ struct Change {
     bool operator==(const Move&) const = default;
   };
 
+  /// In place of the group's own: each TTL is lengthened by up to this much.
+  struct Jitter {
+    std::size_t group;
+    double seconds;
+
+    bool operator==(const Jitter&) const = default;
+  };
+
   Settings settings;  ///< All of the policy's, changed or not.
   std::optional<Move> move = {};
+  std::optional<Jitter> jitter = {};
 
   Scenario applied_to(Scenario scenario) const;
   PolicyChoice applied_to(PolicyChoice policy) const;
@@ -40,7 +49,7 @@ struct Cure {
 class Cures {
  public:
   /// `today` shows where the stale keys are. `watched` groups get cures of their own however few they have.
-  Cures(const Scenario& scenario, const PolicyChoice& policy, const Leeway& leeway, const Results& today,
+  Cures(const Scenario& scenario, const PolicyChoice& policy, const Leeway& leeway, const RunFigures& today,
         std::span<const std::size_t> watched = {});
 
   /// Each effort with rising hz, and a SCAN sweeper of rising pace on each database that matters. They build
@@ -48,6 +57,16 @@ class Cures {
   std::vector<Cure> ladders(const Change& base) const;
   /// Each takes one group that matters to an empty database, where the cycle meets its keys alone.
   std::vector<Change> moves() const;
+
+  // Single steps from today's configuration, for advice. Each is empty where it does not apply.
+  std::vector<Change> hz_of_at_least(double hz) const;
+  std::vector<Change> effort_of(std::int64_t effort) const;
+  std::vector<Change> sweeper_of_at_least(double keys_a_second) const;
+  std::vector<Change> no_sweeper() const;
+  std::vector<Change> lazy_freeing() const;
+  /// Rising widths, for the largest group whose deadlines come together. They start well above the time that
+  /// its keys take to clear today, since a narrower jitter leaves the same backlog.
+  std::vector<Change> jitters(const RunFigures& today) const;
 
  private:
   template <Kind kKind>

@@ -9,77 +9,62 @@
 namespace ttlsim {
 namespace {
 
-/// The advice for those of the given settings that the policy has, and that are not at their highest already.
-std::string remedy(const PolicyChoice& policy,
-                   std::initializer_list<std::pair<const char*, const char*>> options) {
-  std::vector<std::string> usable;
-  for (const auto& [setting, advice] : options) {
-    const Field* field = find_named(policy.model->settings, setting);
-    if (field == nullptr) continue;
-    if (!std::string_view{advice}.starts_with("raise") ||
-        std::get<double>(*policy.settings.find(*field)) < field->max)
-      usable.emplace_back(advice);
-  }
-  return usable.empty() ? "" : " To help, " + join(usable, ", or ") + ".";
-}
-
-std::string without_active_expiry(const PolicyChoice& policy, const Figures& run) {
+std::string without_active_expiry(const Figures& run) {
   const double expired = run.value("stale_at_start") + run.value("became_stale");
-  const std::string reached =
-      run.value("reclaimed_lazy") == 0
-          ? "there are no reads to trigger lazy expiry"
-          : fmt::format("lazy expiry must wait for a request, which came for {} of them",
-                        show_share(run.value("reclaimed_lazy") / expired));
-  return fmt::format("nothing looks for stale keys in the background, and {}. To help, use active expiry{}.",
-                     reached,
-                     policy.settings.has(setting::kScanRate) ? ", or a faster SCAN sweeper (scan_rate)" : "");
+  return "nothing looks for stale keys in the background, and " +
+         (run.value("reclaimed_lazy") == 0
+              ? "there are no reads to trigger lazy expiry."
+              : fmt::format("lazy expiry must wait for a request, which came for {} of them.",
+                            show_share(run.value("reclaimed_lazy") / expired)));
 }
 
-std::string binding_limit(const PolicyChoice& policy, const Figures& run) {
+std::string explanation(const PolicyChoice& policy, const Figures& run) {
   const Settings& settings = policy.settings;
-  if (!policy.model->expires_unread_keys || (settings.has(setting::kActive) && !settings[setting::kActive])) {
-    return without_active_expiry(policy, run);
-  }
-  if (!policy.model->cause_of_lag.empty()) return policy.model->cause_of_lag + ".";
-
-  if (settings.value_or(setting::kScanRate, 0) > 0 &&
-      run.value("reclaimed_lazy") - run.value("stale_reads") > run.value("reclaimed_active")) {
-    return fmt::format(
-        "the SCAN sweeper removes more than the cycle does, and its lap takes about {}. To help, raise "
-        "scan_rate, or try 0: from Redis 7.2 the cycle walks in SCAN's order, and a slow sweeper can hold it "
-        "back.",
-        show_seconds(run.value("keys_mean") / settings[setting::kScanRate] /
-                     static_cast<double>(settings[setting::kScanCount])));
-  }
   const double batches = run.value("batches");
   const double examined_rate = run.value("keys_examined") / run.value("window_s");
-  if (run.value("batches_time_capped") > batches / 4) {
-    return fmt::format(
-               "the time cap binds: {} cycles ran out of time, so a higher hz would only cut the same time "
-               "into smaller pieces.",
-               show_count(run.value("time_cap_count"))) +
-           remedy(policy, {{"hz", "spread the deadlines with jitter"},
-                           {"active_expire_effort", "raise active_expire_effort"},
-                           {"time_budget", "raise time_budget"}});
+  switch (binding_limit(policy, run)) {
+    case Limit::NoCycle:
+      return without_active_expiry(run);
+    case Limit::Design:
+      return policy.model->cause_of_lag + ".";
+    case Limit::Sweeper:
+      return fmt::format("the SCAN sweeper removes more than the cycle does, and its lap takes about {}.",
+                         show_seconds(run.value("keys_mean") / settings[setting::kScanRate] /
+                                      static_cast<double>(settings[setting::kScanCount])));
+    case Limit::TimeCap:
+      return fmt::format(
+          "the time cap binds: {} cycles ran out of time. A higher hz cuts the same time into smaller "
+          "pieces, "
+          "which shortens waits but not the backlog.",
+          show_count(run.value("time_cap_count")));
+    case Limit::NextCycle:
+      return fmt::format("no limit binds: stale keys only wait for the next cycle, which comes every {}.",
+                         show_seconds(1 / hz_in_force(settings)));
+    case Limit::IdleRate:
+      return fmt::format(
+          "the idle scan rate binds: most cycles stop after one batch, so {} keys a second are examined, and "
+          "covering the {} with a TTL takes {}.",
+          show_count(examined_rate), show_count(run.value("ttl_keys_mean")),
+          examined_rate > 0 ? show_seconds(run.value("ttl_keys_mean") / examined_rate) : "for ever");
+    default:
+      return fmt::format(
+          "the repeat threshold binds: cycles have time left, but stop at the first batch that is mostly "
+          "live, after {} batches on average.",
+          show_count(batches / (batches - run.value("batches_repeated"))));
   }
-  if (run.value("batches_repeated") < batches / 2) {
-    return fmt::format(
-               "the idle scan rate binds: most cycles stop after one batch, so {} keys a second are "
-               "examined, and covering the {} with a TTL takes {}.",
-               show_count(examined_rate), show_count(run.value("ttl_keys_mean")),
-               examined_rate > 0 ? show_seconds(run.value("ttl_keys_mean") / examined_rate) : "for ever") +
-           remedy(policy, {{"hz", "raise hz"},
-                           {"active_expire_effort", "raise active_expire_effort"},
-                           {"sample_size", "raise sample_size"},
-                           {"scan_rate", "add a SCAN sweeper (scan_rate)"}});
-  }
-  return fmt::format(
-             "the repeat threshold binds: cycles have time left, but stop at the first batch that is mostly "
-             "live, after {} batches on average.",
-             show_count(batches / (batches - run.value("batches_repeated")))) +
-         remedy(policy, {{"active_expire_effort", "raise active_expire_effort"},
-                         {"repeat_threshold", "lower repeat_threshold"},
-                         {"hz", "raise hz"}});
+}
+
+std::string stale_fields(const Figures& run) {
+  if (run.value("stale_fields_mean") == 0) return "";
+  return fmt::format(" Hash fields expire by a pass of their own, which left {} of them stale on average.",
+                     show_count(run.value("stale_fields_mean")));
+}
+
+std::string raised_hz(const Settings& settings) {
+  if (!settings.has(setting::kHz) || hz_in_force(settings) == settings[setting::kHz]) return "";
+  return fmt::format(" With {} clients, dynamic-hz runs hz {} as {}.",
+                     show_count(static_cast<double>(settings[setting::kClients])), settings[setting::kHz],
+                     hz_in_force(settings));
 }
 
 /// The same workload's run under `ideal`, in the same layout and with the same limit.
@@ -88,7 +73,7 @@ const Figures* yardstick_for(const PolicyChoice& policy, std::span<const PolicyC
   const std::int64_t limit = policy.settings.value_or(setting::kMaxmemory, 0);
   for (std::size_t i = 0; i < policies.size(); ++i) {
     const Settings& settings = policies[i].settings;
-    if (policies[i].model->name != "ideal" || settings[setting::kMaxmemory] != limit) continue;
+    if (!is_ideal(policies[i]) || settings[setting::kMaxmemory] != limit) continue;
     if (limit == 0 || settings[setting::kLayout] == policy.settings[setting::kLayout])
       return &columns[i].figures.mean;
   }
@@ -135,29 +120,51 @@ bool textbook_pair_coincides(std::span<const PolicyChoice> policies, std::span<c
 
 }  // namespace
 
+bool wastes_memory(const Figures& run) {
+  constexpr double kMebibyte = 0x1p20;
+  constexpr double kGibibyte = 0x1p30;
+  const bool full = run.value("evicted") > run.value("evicted_stale") || run.value("writes_refused") > 0;
+  const double bytes = run.value("stale_bytes_mean");
+  return bytes >= kMebibyte && run.value("stale_bytes_share") >= (full || bytes >= kGibibyte ? 0.01 : 0.05);
+}
+
+std::optional<ColumnId> long_wait(const Figures& run) {
+  if (run.value("wait_p99_worst_10s_ms") >= 5) return ColumnId{"wait_p99_worst_10s_ms"};
+  if (run.value("wait_max_ms") >= 20) return ColumnId{"wait_max_ms"};
+  return std::nullopt;
+}
+
+Limit binding_limit(const PolicyChoice& policy, const Figures& run) {
+  const Settings& settings = policy.settings;
+  const bool swept = settings.value_or(setting::kScanRate, 0) > 0 &&
+                     run.value("reclaimed_lazy") - run.value("stale_reads") > run.value("reclaimed_active");
+  if (!policy.model->expires_unread_keys || !settings.value_or(setting::kActive, true))
+    return swept ? Limit::Sweeper : Limit::NoCycle;
+  if (!policy.model->cause_of_lag.empty()) return Limit::Design;
+  if (swept) return Limit::Sweeper;
+  if (run.value("batches_time_capped") > run.value("batches") / 4) return Limit::TimeCap;
+  if (settings.has(setting::kHz) && run["residency_p99_s"] &&
+      run.value("residency_p99_s") * hz_in_force(settings) < 1.5)
+    return Limit::NextCycle;
+  return run.value("batches_repeated") < run.value("batches") / 2 ? Limit::IdleRate : Limit::RepeatThreshold;
+}
+
 std::vector<std::string> diagnose(std::span<const PolicyChoice> policies,
                                   std::span<const TableColumn> columns) {
   std::vector<std::string> sentences;
-  std::vector<std::string> climbing;
   for (std::size_t i = 0; i < policies.size(); ++i) {
+    if (is_ideal(policies[i])) continue;
     const Figures& run = columns[i].figures.mean;
-    if (run.value("stale_keys_climbing") >= 0.5) climbing.push_back(printable(policies[i].label));
-    if (policies[i].model->name == "ideal") continue;
     const std::string limit =
-        run.value("stale_keys_mean") > 0 ? binding_limit(policies[i], run) : "no key outstayed its deadline.";
-    sentences.push_back(fmt::format("{}: {}{}", printable(policies[i].label), limit,
+        run.value("stale_keys_mean") > 0 ? explanation(policies[i], run) : "no key outstayed its deadline.";
+    sentences.push_back(fmt::format("{}: {}{}{}{}", printable(policies[i].label), limit, stale_fields(run),
+                                    raised_hz(policies[i].settings),
                                     harm(policies[i], run, yardstick_for(policies[i], policies, columns))));
   }
   if (textbook_pair_coincides(policies, columns)) {
     sentences.emplace_back(
         "active-only and combined coincide here: they differ only where a read meets a stale key and does "
         "not rewrite it.");
-  }
-  if (!climbing.empty()) {
-    sentences.push_back(
-        fmt::format("Warning: stale keys are still climbing at the end under {}. These figures describe a "
-                    "transient, not a steady state; a longer duration shows where it leads.",
-                    join(climbing)));
   }
   return sentences;
 }

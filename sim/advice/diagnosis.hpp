@@ -5,9 +5,20 @@
 
 namespace ttlsim {
 
-/// Sentences to print under the table, from the runs' own counters: which limit keeps each policy's stale
-/// keys in memory and which setting lifts it, what harm they do, and what would mislead. `columns` has one
-/// entry per policy.
+/// `ideal` is there to compare with, and nobody runs it.
+inline bool is_ideal(const PolicyChoice& policy) { return policy.model->name == "ideal"; }
+
+/// Whether stale keys hold enough memory to be worth a change.
+bool wastes_memory(const Figures& run);
+/// The figure by which clients wait long enough to be worth a change, if there is one.
+std::optional<ColumnId> long_wait(const Figures& run);
+
+/// What keeps stale keys in memory.
+enum class Limit : std::uint8_t { NoCycle, Design, Sweeper, TimeCap, NextCycle, IdleRate, RepeatThreshold };
+Limit binding_limit(const PolicyChoice& policy, const Figures& run);
+
+/// Sentences to print under the table, from the runs' own counters: which limit binds under each policy, what
+/// harm its stale keys do, and what would mislead. `columns` has one entry per policy.
 std::vector<std::string> diagnose(std::span<const PolicyChoice> policies,
                                   std::span<const TableColumn> columns);
 

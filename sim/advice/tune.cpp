@@ -64,7 +64,7 @@ class Tuner {
   std::optional<Trial> by_cures(const Search::Point& point) {
     const Change today = unchanged(point);
     const Cures cures{point->scenario, point->scenario.policies.front(), request_.leeway,
-                      *search_.screened(point, today).results, examiner_.watched_groups()};
+                      RunFigures{*search_.screened(point, today).results}, examiner_.watched_groups()};
     std::vector<Cure> ladders;
     for (const Change& move : cures.moves()) ladders.push_back(only(move));
     std::optional<Trial> by_move =

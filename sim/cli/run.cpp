@@ -1,22 +1,25 @@
 #include <fmt/core.h>
 
-#include "advice/diagnosis.hpp"
+#include "advice/answer.hpp"
 #include "cli/command.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
-#include "core/units.hpp"
-#include "report/terminal.hpp"
+#include "report/overview.hpp"
 #include "study/runner.hpp"
 
 namespace ttlsim {
 namespace {
 
-void carry_out(const Study& study, const Arguments& arguments, Gate* gate, const RunListener& listener) {
+void carry_out(const Study& study, const Arguments& arguments, Gate* gate, const RunListener& listener,
+               const std::function<std::vector<std::string>()>& answer = {}) {
   const auto shard = arguments.value("shard");
-  const StudyOptions options{
-      arguments.jobs(),           arguments.value("out"),
-      arguments.has("overwrite"), shard ? std::optional{Shard::parse(*shard)} : std::nullopt,
-      arguments.value("events"),  gate};
+  const StudyOptions options{arguments.jobs(),
+                             arguments.value("out"),
+                             arguments.has("overwrite"),
+                             shard ? std::optional{Shard::parse(*shard)} : std::nullopt,
+                             arguments.value("events"),
+                             gate,
+                             answer};
   print_notes(study.notes());
   print_notes(run_study(study, options, listener));
   if (options.out) {
@@ -35,47 +38,58 @@ void warn_of_transients(std::size_t climbing, std::size_t runs) {
                   climbing, runs))});
 }
 
-void print_table(const Scenario& scenario, std::span<const RunFigures> runs) {
-  std::vector<TableColumn> columns;
-  auto run = runs.begin();
-  for (const PolicyChoice& policy : scenario.policies) {
-    std::vector<Figures> replicates(scenario.replicates);
-    for (Figures& figures : replicates) figures = run++->total;
-    columns.push_back({policy.label, Aggregate{replicates}});
-  }
-  std::string text = scenario.description.empty() ? "" : wrapped(printable(scenario.description), 0);
-  text += fmt::format(
-      "Figures cover {}{}{}.\n\n", show_seconds(columns.front().figures.mean.value("window_s")),
-      scenario.warmup > 0 ? " after a warm-up of " + show_seconds(to_seconds(scenario.warmup)) : "",
-      scenario.replicates > 1
-          ? fmt::format(", as means of {} replicates with 95% intervals", scenario.replicates)
-          : "");
-  text += summary_table(columns);
-  for (const std::string& sentence : diagnose(scenario.policies, columns)) text += "\n" + wrapped(sentence);
+void run_for_people(const Study& study, const Arguments& arguments, Gate* gate) {
+  std::vector<RunFigures> runs;
+  std::string text;
+  carry_out(
+      study, arguments, gate, [&](const std::string& /*row*/, const RunFigures& run) { runs.push_back(run); },
+      [&] {
+        const Answer answer{study.first_point(), runs};
+        text = answer.text();
+        return answer.paragraphs();
+      });
+  if (gate != nullptr) print_out(gate->verdict().text(Verdict::Format::Text) + "\n");
   print_out(text);
 }
 
-void run_for_people(const Study& study, const Arguments& arguments, Gate* gate) {
-  std::vector<RunFigures> runs;
-  carry_out(study, arguments, gate,
-            [&](const std::string& /*row*/, const RunFigures& run) { runs.push_back(run); });
-  if (gate != nullptr) print_out(gate->verdict().text(Verdict::Format::Text) + "\n");
-  print_table(study.first_point(), runs);
+/// A row for each point and policy. `runs` are all of the study's.
+std::string sweep_overview(const Study& study, std::span<const Figures> runs) {
+  std::vector<std::string> titles = names_of(study.axes());
+  titles.emplace_back("policy");
+  std::vector<LabelledRow> rows;
+  for (std::size_t index = 0; index < study.points(); ++index) {
+    const Study::Point point = study.point(index);
+    const std::size_t replicates = point.scenario.replicates;
+    for (const PolicyChoice& policy : point.scenario.policies) {
+      LabelledRow row{{}, Aggregate{runs.subspan(rows.size() * replicates, replicates)}};
+      for (const Assignment& assignment : point.assignments) row.labels.push_back(assignment.value);
+      row.labels.push_back(policy.label);
+      rows.push_back(std::move(row));
+    }
+  }
+  return sweep_table(titles, rows);
 }
 
 void run_for_csv(const Study& study, const Arguments& arguments, Gate* gate) {
+  constexpr std::size_t kMostOverviewRows = 50;
   const bool prints = arguments.has("csv") || !arguments.has("out");
+  // Standard output is for programs, so the overview goes with the notes.
+  const bool overview = !arguments.has("csv") && !arguments.has("shard") &&
+                        study.runs() <= kMostOverviewRows * study.first_point().replicates;
   std::string csv = study.sheets().header(kSummary);
+  std::vector<Figures> figures;
   std::size_t runs = 0;
   std::size_t climbing = 0;
   carry_out(study, arguments, gate, [&](const std::string& row, const RunFigures& run) {
     if (prints) csv += row;
+    if (overview) figures.push_back(run.total);
     ++runs;
     climbing += run.total.value("stale_keys_climbing") > 0 ? 1 : 0;
   });
   warn_of_transients(climbing, runs);
   if (gate != nullptr) std::fputs(gate->verdict().text(Verdict::Format::Text).c_str(), stderr);
   if (prints) print_out(csv);
+  if (overview) std::fputs(("\n" + sweep_overview(study, figures)).c_str(), stderr);
 }
 
 int run_or_sweep(const Arguments& arguments, bool sweeping) {

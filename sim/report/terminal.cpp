@@ -2,9 +2,30 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "core/text.hpp"
 
 namespace ttlsim {
+namespace {
+
+/// A figure and its unit count as one.
+std::vector<std::string> words_of(std::string_view text) {
+  constexpr auto kUnits =
+      std::to_array<std::string_view>({"B", "KiB", "MiB", "GiB", "TiB", "us", "ms", "s", "min", "h", "d"});
+  std::vector<std::string> words;
+  for (const std::string& word : split(text, ' ')) {
+    if (!words.empty() && std::ranges::count(kUnits, word.substr(0, word.find_first_of(".,;:)"))) > 0) {
+      words.back() += " " + word;
+    } else {
+      words.push_back(word);
+    }
+  }
+  return words;
+}
+
+}  // namespace
 
 std::size_t display_width(const std::string& text) {
   const std::size_t room = 2 * text.size();
@@ -32,7 +53,7 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size
 std::string wrapped(std::string_view text, std::size_t indent) {
   std::string result;
   std::size_t column = 0;
-  for (const std::string& word : split(text, ' ')) {
+  for (const std::string& word : words_of(text)) {
     const bool fits = column + 1 + word.size() <= kTerminalWidth;
     if (column > 0) result += fits ? " " : "\n" + std::string(indent, ' ');
     column = (fits ? column + 1 : indent) + word.size();

@@ -42,17 +42,22 @@ double filling_seconds(const Group& group, Time duration) {
   return atoms.empty() ? 0 : std::ranges::lower_bound(atoms, 0.75 * live, {}, &Ttl::Atom::share)->seconds;
 }
 
-std::optional<std::string> why_unsettled(const Scenario& scenario, const Results& results) {
-  if (Figures{results}.value("stale_keys_climbing") > 0)
-    return "stale keys are still climbing at the end; lengthen the duration and the warm-up";
-  const Time middle = results.window_start + (results.end - results.window_start) / 2;
+std::optional<std::string> why_still_filling(const Scenario& scenario, Time window_start, Time end) {
+  const Time middle = window_start + (end - window_start) / 2;
   for (const Group& group : scenario.groups) {
-    const double filling = filling_seconds(group, results.end);
+    const double filling = filling_seconds(group, end);
     if (filling == 0 || to_seconds(middle - group.start) >= filling) continue;
     return fmt::format(
         R"({} is still filling up, which takes {}; give it "preload": "steady", or a warm-up that long)",
         quote(group.name), show_seconds(filling));
   }
+  return std::nullopt;
+}
+
+std::optional<std::string> why_unsettled(const Scenario& scenario, const Results& results) {
+  if (Figures{results}.value("stale_keys_climbing") > 0)
+    return "stale keys are still climbing at the end; lengthen the duration and the warm-up";
+  if (auto reason = why_still_filling(scenario, results.window_start, results.end)) return reason;
   const std::array<double, 3> keys = thirds(results, &Sample::keys);
   if (scenario.trace && keys[1] > 0 && keys[2] > 1.1 * keys[1] + 3 * std::sqrt(keys[1]))
     return "the replay starts empty, and its keys are still growing at the end; use a longer trace";

@@ -1,0 +1,194 @@
+#include "advice/opening.hpp"
+
+#include <fmt/core.h>
+
+#include <functional>
+
+#include "advice/diagnosis.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
+#include "policy/common_settings.hpp"
+#include "study/settling.hpp"
+
+namespace ttlsim {
+namespace {
+
+using Columns = std::vector<const TableColumn*>;
+
+std::string mean_of(const TableColumn& column, ColumnId id) {
+  return show_figure(id->unit, column.figures.mean.value(id));
+}
+
+bool is_climbing(const TableColumn& column) {
+  return column.figures.mean.value("stale_keys_climbing") >= 0.5;
+}
+
+std::optional<std::string> still_filling(const Scenario& scenario) {
+  return why_still_filling(scenario, scenario.warmup, scenario.duration.value_or(0));
+}
+
+/// A mass expiry hardly shows in a mean.
+bool comes_in_a_wave(const Figures& run) {
+  const double peak = run.value("stale_bytes_peak");
+  return peak > 5 * run.value("stale_bytes_mean") && peak > 0x1p20 &&
+         peak > run.value("used_bytes_peak") / 10;
+}
+
+/// Stale bytes count the fields of hashes too.
+const char* what_is_stale(const Figures& run) {
+  if (run.value("stale_fields_mean") == 0) return "stale keys";
+  return run.value("stale_keys_mean") == 0 ? "stale fields" : "stale keys and fields";
+}
+
+std::string chief_group(const Scenario& scenario, const TableColumn& column) {
+  const auto stale = [](const Aggregate& group) { return group.mean.value("stale_bytes_mean"); };
+  const auto most = std::ranges::max_element(column.groups, {}, stale);
+  if (column.groups.size() < 2 || stale(*most) <= stale(column.figures) / 2) return "";
+  return ", mostly in " + quote(scenario.group_names[static_cast<std::size_t>(most - column.groups.begin())]);
+}
+
+std::string memory_of_one(const Scenario& scenario, const TableColumn& column) {
+  const Figures& run = column.figures.mean;
+  const std::string under = "Under " + printable(column.name);
+  if (run.value("stale_bytes_mean") == 0) return under + ", no key outstays its deadline.";
+  std::string text =
+      comes_in_a_wave(run)
+          ? fmt::format("{}, {} hold {} at their peak and {} on average", under, what_is_stale(run),
+                        mean_of(column, "stale_bytes_peak"), mean_of(column, "stale_bytes_mean"))
+          : fmt::format("{}, {} hold {} of the memory ({})", under, what_is_stale(run),
+                        mean_of(column, "stale_bytes_share"), mean_of(column, "stale_bytes_mean"));
+  const bool slight = !comes_in_a_wave(run) && !wastes_memory(run) && has_settled(scenario, column);
+  text += slight ? ", which is too little to matter" : chief_group(scenario, column);
+  if (run["residency_p50_s"] && run.value("stale_fields_mean") == 0)
+    text += ", and stay a median " + mean_of(column, "residency_p50_s") + " past their deadline";
+  return text + ".";
+}
+
+/// "a under X, b under Y and c under Z", or only the two ends of a long list.
+std::string under_each(Columns columns, ColumnId order,
+                       const std::function<std::string(const TableColumn&)>& say) {
+  constexpr std::size_t kMostListed = 4;
+  const auto under = [&](const TableColumn* column) {
+    return say(*column) + " under " + printable(column->name);
+  };
+  if (columns.size() > kMostListed) {
+    const auto [least, most] = std::ranges::minmax(
+        columns, {}, [&](const TableColumn* column) { return column->figures.mean.value(order); });
+    return fmt::format("{} to {}", under(least), under(most));
+  }
+  std::vector<std::string> parts(columns.size() - 1);
+  std::transform(columns.begin(), columns.end() - 1, parts.begin(), under);
+  return join(parts) + (parts.empty() ? "" : " and ") + under(columns.back());
+}
+
+std::string memory_of_several(const Columns& columns) {
+  const char* stale = what_is_stale(columns.front()->figures.mean);
+  const bool wave = std::ranges::all_of(
+      columns, [](const TableColumn* column) { return comes_in_a_wave(column->figures.mean); });
+  if (wave) {
+    const auto peak = [](const TableColumn& column) { return mean_of(column, "stale_bytes_peak"); };
+    return fmt::format("At their peak, {} hold {}.", stale, under_each(columns, "stale_bytes_peak", peak));
+  }
+  const auto share = [](const TableColumn& column) {
+    return fmt::format("{} ({})", mean_of(column, "stale_bytes_share"), mean_of(column, "stale_bytes_mean"));
+  };
+  const auto stay = [](const TableColumn& column) { return mean_of(column, "residency_p50_s"); };
+  const auto only_late = [](const TableColumn* column) {
+    return !wastes_memory(column->figures.mean) && column->figures.mean.value("residency_p50_s") > 0;
+  };
+  if (std::ranges::all_of(columns, only_late)) {
+    return fmt::format("Stale keys hold little memory, and stay past their deadline for a median of {}.",
+                       under_each(columns, "residency_p50_s", stay));
+  }
+  return fmt::format("Of the memory, {} hold {}.", stale, under_each(columns, "stale_bytes_share", share));
+}
+
+std::string waits_of(Columns columns) {
+  const bool several = columns.size() > 1;
+  const auto longest = [](const TableColumn* column) { return column->figures.mean.value("wait_max_ms"); };
+  const auto ailing = [](const TableColumn* column) { return long_wait(column->figures.mean); };
+  std::erase_if(columns, [](const TableColumn* column) { return !column->figures.mean["wait_max_ms"]; });
+  if (columns.empty()) return "";
+  const TableColumn* worst = std::ranges::max(columns, {}, longest);
+  if (longest(worst) == 0) return "";
+  const auto slow =
+      std::ranges::find_if(columns, [&](const TableColumn* column) { return ailing(column).has_value(); });
+  const std::string caveat =
+      worst->figures.mean.value("scale") > 1 ? " in this scaled run, and perhaps more at true size" : "";
+  if (slow == columns.end())
+    return fmt::format("Requests wait up to {} for background work{}.", mean_of(*worst, "wait_max_ms"),
+                       caveat);
+  const ColumnId wait = ailing(*slow).value_or(ColumnId{"wait_max_ms"});
+  const auto figure = [&](const TableColumn& column) { return mean_of(column, wait); };
+  const std::string figures = several ? under_each(columns, wait, figure) : figure(*worst);
+  if (wait == ColumnId{"wait_max_ms"})
+    return fmt::format("The longest wait of a request is {}{}.", figures, caveat);
+  return fmt::format("In the worst ten seconds, the requests' p99 wait is {}{}{}.", figures,
+                     several ? "" : ", and the longest wait is " + mean_of(*worst, "wait_max_ms"), caveat);
+}
+
+std::string against_the_limit(const Figures& run, double limit, double peak) {
+  if (limit == 0) {
+    return ", so maxmemory must be above that. Fragmentation, client buffers and a fork for a snapshot come "
+           "on top.";
+  }
+  std::string text = fmt::format(", or {} of maxmemory ({})", show_share(peak / limit), show_bytes(limit));
+  if (const double evicted = run.value("evicted") - run.value("evicted_stale"); evicted > 0)
+    text += fmt::format(", and {} live keys are evicted", show_count(evicted));
+  if (const double refused = run.value("writes_refused"); refused > 0)
+    text += fmt::format(", and {} writes are refused", show_count(refused));
+  return text + ".";
+}
+
+}  // namespace
+
+bool has_settled(const Scenario& scenario, const TableColumn& column) {
+  return !is_climbing(column) && !still_filling(scenario);
+}
+
+std::string opening_verdict(const Scenario& scenario, std::span<const TableColumn> columns) {
+  Columns judged;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (!is_ideal(scenario.policies[i])) judged.push_back(&columns[i]);
+  }
+  if (judged.empty()) judged.push_back(columns.data());
+  std::vector<std::string> sentences{
+      judged.size() == 1 ? memory_of_one(scenario, *judged.front()) : memory_of_several(judged),
+      waits_of(judged)};
+  const Figures& first = judged.front()->figures.mean;
+  if (long_wait(first) && !wastes_memory(first)) std::ranges::reverse(sentences);
+  std::erase(sentences, "");
+  return join(sentences, " ");
+}
+
+std::string transient_warning(const Scenario& scenario, std::span<const TableColumn> columns) {
+  std::vector<std::string> climbing;
+  for (const TableColumn& column : columns) {
+    if (is_climbing(column)) climbing.push_back(printable(column.name));
+  }
+  std::vector<std::string> sentences;
+  if (!climbing.empty()) {
+    sentences.push_back(fmt::format(
+        "stale keys are still climbing at the end under {}. These figures describe a transient, not a steady "
+        "state; a longer duration shows where it leads.",
+        join(climbing)));
+  }
+  if (const auto filling = still_filling(scenario)) sentences.push_back(*filling + ".");
+  return sentences.empty() ? "" : "Warning: " + join(sentences, " ");
+}
+
+std::string capacity_view(const PolicyChoice& policy, const TableColumn& column) {
+  const Figures& run = column.figures.mean;
+  const auto base = static_cast<double>(policy.settings.value_or(setting::kBaseMemory, 0));
+  const double peak = run.value("used_bytes_peak") + base;
+  return fmt::format(
+      "Capacity under {}: {} of live data, {} of stale data{} {} of tables{} make {} on average. The peak is "
+      "{}{}",
+      printable(column.name), show_bytes(column.live_bytes()), mean_of(column, "stale_bytes_mean"),
+      base > 0 ? "," : " and", show_bytes(column.table_bytes()),
+      base > 0 ? fmt::format(" and {} of base memory", show_bytes(base)) : "",
+      show_bytes(run.value("used_bytes_mean") + base), show_bytes(peak),
+      against_the_limit(run, static_cast<double>(policy.settings.value_or(setting::kMaxmemory, 0)), peak));
+}
+
+}  // namespace ttlsim
