@@ -57,6 +57,7 @@ Command check_command();
 Command policies_command();
 Command schema_command();
 Command measure_command();
+Command calibrate_command();
 Command inspect_command();
 Command import_command();
 Command tune_command();

@@ -11,25 +11,26 @@
 namespace ttlsim {
 namespace {
 
-void print_comparison(const Measurement& measurement, const std::array<Measurement::Run, 2>& runs) {
-  const Figures real = runs[0].label.known(Figures{runs[0].results});
-  const Figures model{runs[1].results};
+void print_comparison(const Measurement& measurement, const Measurement::Outcome& outcome) {
+  const Figures real = outcome.real.label.known(Figures{outcome.real.results});
+  const Figures model{outcome.model.results};
   const std::array columns{
       TableColumn{"measured " + measurement.release(), Aggregate{{&real, 1}}},
       TableColumn{"model " + measurement.scenario().policies.front().model->name, Aggregate{{&model, 1}}}};
   const auto gap = [&](ColumnId column) {
-    return real.value(column) > 0
+    return real.value(column) > 0 && model[column]
                ? fmt::format("{:+.1f}%", 100 * (model.value(column) / real.value(column) - 1))
                : "-";
   };
-  print_out(summary_table(columns) +
-            fmt::format("\nThe model against the server: stale keys {}, keys {}, memory {}.\n",
-                        gap("stale_keys_mean"), gap("keys_mean"), gap("used_bytes_mean")));
+  const std::string first =
+      real["stale_keys_mean"] ? "stale keys " + gap("stale_keys_mean") : "p99 wait " + gap("wait_p99_ms");
+  print_out(summary_table(columns) + fmt::format("\nThe model against the server: {}, keys {}, memory {}.\n",
+                                                 first, gap("keys_mean"), gap("used_bytes_mean")));
 }
 
 int measure(const Arguments& arguments) {
   const Measurement measurement{ScenarioFile::load(arguments.operands.front()), arguments.overrides(),
-                                arguments.required("server")};
+                                ServerBinary{arguments.required("server")}};
   std::optional<ResultFolder> folder;
   if (const auto out = arguments.value("out")) {
     folder.emplace(*out, Manifest{.kind = "measure", .runs = 2}, measurement.scenario_text(),
@@ -39,17 +40,18 @@ int measure(const Arguments& arguments) {
   print_notes({fmt::format("playing {} in real time on {}",
                            show_seconds(to_seconds(measurement.scenario().duration.value_or(0))),
                            measurement.release())});
-  const std::array<Measurement::Run, 2> runs = measurement.run();
+  const Measurement::Outcome outcome = measurement.run(!arguments.has("no-notifications"));
+  print_notes(outcome.notes);
   const Sheets sheets{{}};
-  std::vector<RunRows> rows;
-  rows.reserve(runs.size());
-  for (const auto& [label, results] : runs)
-    rows.push_back(sheets.rows(label, results, measurement.scenario().group_names));
+  const auto rows_of = [&](const Measurement::Run& run) {
+    return sheets.rows(run.label, run.results, run.groups);
+  };
+  const std::vector rows{rows_of(outcome.real), rows_of(outcome.model)};
   if (folder) folder->store(rows);
   if (arguments.has("csv")) {
     print_out(sheets.header(kSummary) + rows[0][kSummary] + rows[1][kSummary]);
   } else {
-    print_comparison(measurement, runs);
+    print_comparison(measurement, outcome);
   }
   return 0;
 }
@@ -63,6 +65,8 @@ Command measure_command() {
           {{"server", "BINARY", "redis-server or valkey-server, as a path or a name on PATH"},
            {"policy", "LABEL",
             "the scenario's entry whose settings to use (default: its first for that release)"},
+           {"no-notifications", nullptr,
+            "spare the server keyspace notifications: true waits and CPU, but no stale keys"},
            kSetOption,
            kSeedOption,
            kOutOption,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "live/server_binary.hpp"
 #include "report/sheets.hpp"
 #include "scenario/scenario_file.hpp"
 
@@ -8,28 +9,31 @@ namespace ttlsim {
 /// A scenario made ready for one server binary.
 class Measurement {
  public:
-  /// Starts the binary once to learn its release and allocator. It refuses what cannot be played.
-  Measurement(const ScenarioFile& file, Overrides overrides, std::string binary);
+  /// It refuses what cannot be played.
+  Measurement(const ScenarioFile& file, Overrides overrides, ServerBinary server);
 
   /// With one policy: the model of that server, with the settings that the server will get.
   const Scenario& scenario() const { return scenario_; }
   const std::string& scenario_text() const { return scenario_text_; }
-  const std::string& release() const { return release_; }
+  const std::string& release() const { return server_.release(); }
 
   struct Run {
     RunLabel label;
     Results results;
+    std::vector<std::string> groups;  ///< Those that it has figures for.
   };
-  /// The real server, then the model. It takes the scenario's duration.
-  std::array<Run, 2> run() const;
+  struct Outcome {
+    Run real;
+    Run model;
+    Notes notes;
+  };
+  /// It takes the scenario's duration. Keyspace notifications tell when each key leaves, and slow the server.
+  Outcome run(bool notifications) const;
 
  private:
-  std::vector<std::string> server_options() const;
+  RunLabel real_label(bool notifications) const;
 
-  std::string binary_;
-  std::string release_;
-  bool guards_debug_ = false;
-  bool reports_cpu_ = false;
+  ServerBinary server_;
   Scenario scenario_;
   std::string scenario_text_;
 };

@@ -5,8 +5,16 @@
 
 namespace ttlsim {
 
-/// Plays a workload in wall-clock time on a server that is set up as `policy` but for maxmemory, which
-/// must allow for the empty server's own memory and is set here.
-Results play_live(const Scenario& scenario, const PolicyChoice& policy, ServerProcess& server);
+struct Played {
+  Results results;
+  double late_share = 0;  ///< Of the requests, those that went out more than kLateRequest after their time.
+};
+
+inline constexpr Time kLateRequest = kMillisecond;
+
+/// Plays a workload in wall-clock time on a server that was started with `policy`'s options. Without
+/// notifications the results have nothing on stale keys.
+Played play_live(const Scenario& scenario, const PolicyChoice& policy, ServerProcess& server,
+                 bool notifications);
 
 }  // namespace ttlsim

@@ -87,8 +87,7 @@ bool ServerProcess::has_ended() {
 Connection ServerProcess::connect() {
   for (int attempt = 0; attempt < 1000 && !has_ended(); ++attempt) {
     if (auto connection = Connection::open(folder_ / "socket")) return std::move(*connection);
-    Interruptions::check();
-    std::this_thread::sleep_for(std::chrono::milliseconds{10});
+    pause_for(10 * kMillisecond);
   }
   refuse("--server {}: {}; name a redis-server or valkey-server binary", printable(binary_), fate());
 }
@@ -117,6 +116,11 @@ Interruptions::~Interruptions() {
 
 void Interruptions::check() {
   if (caught_signal != 0) fail("interrupted");
+}
+
+void pause_for(Time span) {
+  std::this_thread::sleep_for(std::chrono::nanoseconds{span});
+  Interruptions::check();
 }
 
 }  // namespace ttlsim

@@ -8,8 +8,8 @@
 
 namespace ttlsim {
 
-/// A server of our own: no TCP port, no persistence, and a unix socket in a private temporary folder. It
-/// is stopped when this object goes, and by the kernel if we are killed.
+/// A server of our own: no persistence, and no way in for clients but a unix socket in a private temporary
+/// folder. It is stopped when this object goes, and by the kernel if we are killed.
 class ServerProcess {
  public:
   ServerProcess(const std::string& binary, const std::vector<std::string>& options);
@@ -42,5 +42,8 @@ class Interruptions {
 
   static void check();
 };
+
+/// Sleeps, and then checks for an interruption.
+void pause_for(Time span);
 
 }  // namespace ttlsim

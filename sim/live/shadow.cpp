@@ -2,8 +2,9 @@
 
 namespace ttlsim {
 
-Shadow::Shadow(const PolicyChoice& policy, const RunOptions& options)
-    : ledger_{events_, options.refill_delays.size(), options.warmup, options.sample_every},
+Shadow::Shadow(const PolicyChoice& policy, const RunOptions& options, bool follows_keys)
+    : follows_keys_{follows_keys},
+      ledger_{events_, options.refill_delays.size(), options.warmup, options.sample_every},
       keys_{keyspace_options(*policy.model, policy.settings), events_, ledger_, thread_} {}
 
 void Shadow::apply(const Request& request, bool found) {
@@ -22,7 +23,7 @@ void Shadow::apply(const Request& request, bool found) {
     keys_.remove(key, keys_.is_stale(key) ? Cause::Lazy : Cause::Command);
     key = {};
   }
-  if (request.op == Op::Delete || past) return;
+  if (request.op == Op::Delete || past || !follows_keys_) return;
   const Slot slot{request.key, request.deadline, keys_.footprints().of(request)};
   if (key) {
     keys_.update(key, slot, true);
@@ -43,6 +44,11 @@ void Shadow::apply_read(const Request& request, KeyRef key, bool hit) {
   }
 }
 
+void Shadow::waited(Time arrival, Time wait) {
+  Waits& waits = ledger_.waits();
+  if (wait > 0) waits.add(arrival, wait);
+}
+
 void Shadow::announced(std::uint16_t db, Key key, Cause cause) {
   constexpr Millis kClockSlack = 50;
   const KeyRef found = keys_.find(db, key);
@@ -54,7 +60,9 @@ void Shadow::announced(std::uint16_t db, Key key, Cause cause) {
 Results Shadow::finish(Time end) {
   events_.advance_to(end, Phase::Sample);
   keys_.close_books();
-  return ledger_.finish();
+  Results results = ledger_.finish();
+  if (results.total.counts[Count::Requests] == 0) results.waits.reset();
+  return results;
 }
 
 }  // namespace ttlsim

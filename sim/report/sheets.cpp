@@ -66,20 +66,21 @@ void append_seconds(std::string& text, Time time) {
   text += digits.substr(0, digits.find_last_not_of('0') + 1);
 }
 
-std::string timeseries_rows(const std::string& lead, const Results& results) {
+std::string timeseries_rows(const std::string& lead, const Results& results,
+                            const std::vector<std::string_view>& unknown) {
   std::string rows;
   const Sample start;
   const Sample* previous = &start;
   std::array<char, 21 * (kInstants.size() + kFlows.size() + 1) + 1> cells{};
   for (const Sample& sample : results.samples) {
     char* end = cells.data();
-    const auto append = [&](std::int64_t number) {
+    const auto append = [&](std::string_view column, std::int64_t number) {
       *end++ = ',';
-      end = std::to_chars(end, end + 20, number).ptr;
+      if (std::ranges::count(unknown, column) == 0) end = std::to_chars(end, end + 20, number).ptr;
     };
-    for (const Instant& instant : kInstants) append(sample.*instant.quantity);
-    for (const Flow& flow : kFlows) append(flow.since_start(sample) - flow.since_start(*previous));
-    append(sample.table_bytes);
+    for (const Instant& instant : kInstants) append(instant.name, sample.*instant.quantity);
+    for (const Flow& flow : kFlows) append(flow.name, flow.since_start(sample) - flow.since_start(*previous));
+    append("table_bytes", sample.table_bytes);
     *end++ = ',';
     append_seconds(rows += lead, sample.time);
     rows.append(cells.data(), end);
@@ -145,7 +146,7 @@ std::string Sheets::summary_row(const RunLabel& label, const Results& results) c
 RunRows Sheets::rows(const RunLabel& label, const Results& results,
                      const std::vector<std::string>& group_names) const {
   const std::string lead = lead_cells(label);
-  RunRows rows{summary_row(label, results), "", timeseries_rows(lead, results), ""};
+  RunRows rows{summary_row(label, results), "", timeseries_rows(lead, results, label.unknown_in_series), ""};
   for (std::size_t group = 0; group < group_names.size(); ++group) {
     rows[kGroups] += lead + csv_text(group_names[group]);
     const Figures figures = label.known(Figures{results.groups[group]});

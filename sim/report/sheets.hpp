@@ -22,6 +22,7 @@ struct RunLabel {
   std::string model;
   std::uint64_t seed = 1;
   std::vector<ColumnId> unknown = {};  ///< Columns to leave empty.
+  std::vector<std::string_view> unknown_in_series = {};
 
   /// The figures without those that are unknown.
   Figures known(Figures figures) const;

@@ -60,7 +60,7 @@ class Docs(Case):
         self.shell("redis-cli INFO > before.txt; sleep; redis-cli INFO > after.txt")
         self.call("sweep", self.write(SMALL), "--shard", "1/1", "--out", "shards/1")
         commands = re.findall(r"(?m)^  (\w+)  +[A-Z]", self.call("--help").stdout)
-        self.assertEqual(len(commands), 10)
+        self.assertEqual(len(commands), 11)
         for words in [[], *([command] for command in commands)]:
             examples = re.findall(r"(?m)^  (ttlsim.*)", self.call(*words, "--help").stdout)
             self.assertTrue(examples)
