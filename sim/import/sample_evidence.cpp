@@ -101,7 +101,7 @@ Evidence evidence_of_sample(std::string_view text, const std::string& name, cons
   const std::vector<std::string> family_names = families_of(names, families);
 
   // MEMORY USAGE leaves out the entry that a TTL has, where it has one.
-  const Bytes ttl_entry = release_for(info.release)->key_storage == KeyStorage::SeparateObjects ? 24 : 0;
+  const Bytes ttl_entry = has_entry_for_ttl(release_for(info.release)->key_storage) ? 24 : 0;
   std::map<std::pair<int, std::string>, std::vector<KeyFacts>> by_family;
   std::map<int, DrawCounts> drawn;
   for (std::size_t i = 0; i < draws.size(); ++i) {

@@ -13,23 +13,46 @@ struct Allocator : Jemalloc {
   std::vector<Bytes> chunks;
 };
 
+/// A value with a header of its own, which a short string shares a block with.
+Bytes value_object(const StoredValue& value, const Allocator& allocate) {
+  constexpr Bytes kLongestEmbedded = 44;
+  if (value.encoding == Encoding::SharedInteger) return 0;
+  if (value.encoding != Encoding::Text) return 16 + value.allocated;
+  return value.length <= kLongestEmbedded ? allocate(20 + value.length) : 16 + allocate(sds(value.length));
+}
+
 /// Redis up to 7.4: a table entry, the key, a value object, and a second entry for a TTL.
 Bytes separate_objects(const Item& item, const Allocator& allocate) {
-  constexpr Bytes kLongestEmbedded = 44;
-  const Bytes length = item.value.length;
-  Bytes value = item.value.encoding == Encoding::SharedInteger ? 0 : 16 + item.value.allocated;
-  if (item.value.encoding == Encoding::Text) {
-    value = length <= kLongestEmbedded ? allocate(20 + length) : 16 + allocate(sds(length));
-  }
-  return allocate(24) * (item.has_ttl ? 2 : 1) + allocate(sds(item.key_size)) + value;
+  return allocate(24) * (item.has_ttl ? 2 : 1) + allocate(sds(item.key_size)) +
+         value_object(item.value, allocate);
+}
+
+/// Valkey 8.0: the key follows its entry's two pointers, and never has the shortest header.
+Bytes key_in_entry(const Item& item, const Allocator& allocate) {
+  const Bytes key = std::max(sds(item.key_size), item.key_size + 4);
+  return allocate(17 + key) + (item.has_ttl ? allocate(24) : 0) + value_object(item.value, allocate);
+}
+
+/// One object's header, key and deadline. A long key has room for a deadline before it needs one.
+Bytes keyed_header(const Item& item) {
+  return 17 + sds(item.key_size) + (item.has_ttl || item.key_size >= 128 ? 8 : 0);
+}
+
+Bytes keyed_object(const Item& item, const Allocator& allocate, bool holds_text) {
+  const Bytes header = keyed_header(item);
+  if (item.value.encoding != Encoding::Text) return allocate(header) + item.value.allocated;
+  if (holds_text) return allocate(header + 4 + item.value.length);
+  return allocate(header) + allocate(sds(item.value.length));
 }
 
 /// Redis 8.8: the key and the deadline live in the value object, and so does a short value.
 Bytes embedded_key(const Item& item, const Allocator& allocate) {
-  const Bytes header = 17 + sds(item.key_size) + (item.has_ttl || item.key_size >= 128 ? 8 : 0);
-  if (item.value.encoding != Encoding::Text) return allocate(header) + item.value.allocated;
-  if (item.key_size + item.value.length <= 41) return allocate(header + 4 + item.value.length);
-  return allocate(header) + allocate(sds(item.value.length));
+  return keyed_object(item, allocate, item.key_size + item.value.length <= 41);
+}
+
+/// Valkey 9.0: as Redis 8.8, but the deadline counts against the room for a value.
+Bytes embedded_line(const Item& item, const Allocator& allocate) {
+  return keyed_object(item, allocate, keyed_header(item) + 4 + item.value.length <= 64);
 }
 
 /// Valkey 9.1: as Redis 8.8, but a value of up to two cache lines overlays the value pointer.
@@ -75,6 +98,10 @@ using ItemFormula = Bytes (*)(const Item&, const Allocator&);
 
 ItemFormula formula_of(KeyStorage storage) {
   switch (storage) {
+    case KeyStorage::KeyInEntry:
+      return key_in_entry;
+    case KeyStorage::EmbeddedLine:
+      return embedded_line;
     case KeyStorage::EmbeddedKey:
       return embedded_key;
     case KeyStorage::EmbeddedValue:

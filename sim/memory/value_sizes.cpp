@@ -86,7 +86,7 @@ Elements ValueSizes::element(ValueType type, const Atom& member, const Atom& par
 double ValueSizes::spread_element(ValueType type, Bytes member, Bytes partner) const {
   constexpr Bytes kLargestSharedBlock = 128;
   if (type == ValueType::Zset) {
-    if (rules_.embeds_elements) return mean_skiplist_node(rules_.skiplist_node + sds(member), allocate_);
+    if (rules_.embeds_members) return mean_skiplist_node(rules_.skiplist_node + sds(member), allocate_);
     return mean_skiplist_node(rules_.skiplist_node, allocate_) + real(allocate_(sds(member)));
   }
   if (type != ValueType::Hash) return real(allocate_(sds(member)));

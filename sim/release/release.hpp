@@ -15,9 +15,13 @@ namespace ttlsim {
 /// How a key, its deadline and a string value are laid out.
 enum class KeyStorage : std::uint8_t {
   SeparateObjects,  ///< A table entry, the name, a value object, and a second entry for a TTL.
+  KeyInEntry,       ///< Likewise, but the name shares its table entry's block.
   EmbeddedKey,      ///< The name and the deadline live in the value object, and so does a short value.
+  EmbeddedLine,     ///< Likewise, but the value only while the whole object fits in a cache line.
   EmbeddedValue,    ///< Likewise, and a value of up to two cache lines overlays the value pointer.
 };
+
+constexpr bool has_entry_for_ttl(KeyStorage storage) { return storage <= KeyStorage::KeyInEntry; }
 
 /// How a cluster node finds the keys of a slot.
 enum class SlotIndex : std::uint8_t {

@@ -68,10 +68,8 @@ void add_redis(History& history) {
     it.costs.remove = 1420;
   }
   {
-    Release& it =
-        history.add("redis-7.4", "Redis 7.4, 8.0 and Valkey 8.0: at most one lap a cycle", "redis-7.2");
+    Release& it = history.add("redis-7.4", "Redis 7.4 and 8.0: at most one lap a cycle", "redis-7.2");
     it.first_redis = {7, 4};
-    it.first_valkey = {8, 0};
     it.cycle.stops_at_wrap = true;
     it.cycle.empty_databases_take_turns = false;
     it.cycle.fields = FieldExpiry::Indexed;
@@ -90,7 +88,7 @@ void add_redis(History& history) {
     Release& it = history.add("redis-8.8", "Redis 8.2 to 8.8: as 7.4, in less memory", "redis-7.4");
     it.first_redis = {8, 2};
     it.key_storage = KeyStorage::EmbeddedKey;
-    it.values.embeds_elements = true;
+    it.values.embeds_elements = it.values.embeds_members = true;
     it.values.entries = ValueRules::Entries::Collided;
     it.values.hash_header = it.values.set_header = 64;
     it.values.zset_header = 56 + 696;
@@ -121,15 +119,25 @@ void add_redis(History& history) {
 void add_valkey(History& history) {
   {
     Release& it =
-        history.add("valkey-9.1", "Valkey 8.1 to 9.1: a cursor over buckets of 7 keys", "redis-7.4");
+        history.add("valkey-8.0", "Valkey 8.0, unmeasured: as Redis 7.4, in less memory", "redis-7.4");
+    it.first_valkey = {8, 0};
+    it.measured = false;
+    it.key_storage = KeyStorage::KeyInEntry;
+    it.tables.slot_main_header = it.tables.slot_ttl_header = 80;
+    it.cycle.fields = FieldExpiry::None;
+    it.frees_lazily = true;
+  }
+  {
+    Release& it =
+        history.add("valkey-9.0", "Valkey 8.1 and 9.0: a cursor over buckets of 7 keys", "valkey-8.0");
     it.first_valkey = {8, 1};
-    it.key_storage = KeyStorage::EmbeddedValue;
+    it.measured = true;
+    it.key_storage = KeyStorage::EmbeddedLine;
     it.values.embeds_elements = true;
     it.values.entries = it.values.set_entries = ValueRules::Entries::Wide;
     it.values.hash_header = 96;
     it.values.set_header = 80;
     it.values.zset_header = 80 + 656;
-    it.values.skiplist_node = 17;
     it.values.stream_header = 160;
     it.values.packs_timed_fields = false;
     it.values.field_deadline = 8;
@@ -148,11 +156,17 @@ void add_valkey(History& history) {
     it.cycle.fields = FieldExpiry::Scanned;
     it.cycle.keeps_fields_by_slot = true;
     it.cycle.hz_follows_clients = false;
-    it.frees_lazily = true;
     it.stores_past_deadlines = false;
     it.costs.cycle = 18'000;
     it.costs.remove = 900;
     it.costs.free_element = 140;
+  }
+  {
+    Release& it = history.add("valkey-9.1", "Valkey 9.1: as 9.0, in less memory", "valkey-9.0");
+    it.first_valkey = {9, 1};
+    it.key_storage = KeyStorage::EmbeddedValue;
+    it.values.embeds_members = true;
+    it.values.skiplist_node = 17;
   }
 }
 

@@ -15,7 +15,8 @@ struct ValueRules {
 
   bool listpacks = false;             ///< Otherwise ziplists.
   bool packs_sets_and_lists = false;  ///< Otherwise a set of text is a table, and any list a chain.
-  bool embeds_elements = false;  ///< A field shares a block with its value, a member with its skiplist node.
+  bool embeds_elements = false;       ///< A field shares a block with its value.
+  bool embeds_members = false;        ///< A zset's member shares one with its skiplist node.
   Entries entries = Entries::Each;
   Entries set_entries = Entries::Each;
   std::int64_t hash_header = 96;
