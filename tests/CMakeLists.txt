@@ -34,7 +34,7 @@ foreach(file ${python_tests})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
                        "TTLSIM=$<TARGET_FILE:ttlsim>;PYTHONPATH=${PROJECT_SOURCE_DIR}/analysis")
   # These need a Release build's speed or its packaging, or run no C++ that the others do not.
-  if(kind STREQUAL plot OR name MATCHES "recordings|docs|packaging|tune_search|scaling|advice")
+  if(kind STREQUAL plot OR name MATCHES "recordings|docs|packaging|tune_search|scaling|advice|key_memory")
     set_tests_properties(${name} PROPERTIES LABELS release)
   endif()
 endforeach()

@@ -57,7 +57,7 @@ class Measure(Case):
 
     def test_a_full_server_refuses_a_collection_whole(self):
         real, model = self.measure({"duration": 1, "settings": {"maxmemory": "2mb"}, "workload": {"a": {
-            "type": "hash", "elements": 100, "value_size": 50, "keys": 5000, "writes": 1000, "reads": 1000,
+            "type": "hash", "elements": 3, "value_size": 2000, "keys": 1000, "writes": 1000, "reads": 1000,
             "ttl": "1h"}}})
         self.near(model["writes_refused"], real["writes_refused"], 0.1)
         self.near(model["hits"], real["hits"], 0.15)
