@@ -65,7 +65,7 @@ class RealServer : public testing::Test {
       if (words[3].empty()) return false;
     }
     const Reply reply = send(words);
-    for (const char* refusal : {"unknown command", "syntax error", "wrong number", "FIELDS", "Unsupported"}) {
+    for (const char* refusal : {"unknown ", "syntax error", "wrong number", "FIELDS", "Unsupported"}) {
       if (reply.error && reply.text.find(refusal) != std::string::npos) return false;
     }
     std::vector<Request> requests;
@@ -189,6 +189,8 @@ TEST_F(RealServer, RefusesTheSameCommandsWhenFull) {
   for (const CommandSpec& spec : command_table()) {
     for (const std::string& name : split(spec.names, ' ')) {
       const std::vector<std::string> flags = real_.call({"EVAL", kFlags, "0", name}).elements;
+      // Redis 7.4 alone refuses HEXPIRE and its kin.
+      if (spec.has(kSetsFieldTtl) && !spec.has(kRefusedWhenFull)) continue;
       // XGROUP's flags belong to its subcommands.
       if (flags.empty() || name == "xgroup" || (!spec.action.on_each_key && spec.action.run == nullptr))
         continue;

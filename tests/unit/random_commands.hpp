@@ -57,7 +57,7 @@ LTRIM %k %i %i
 {LMPOP 2 %k %k,BLMPOP 0 1 %k,BLMPOP 0 2 q0 q1} {LEFT,RIGHT} {,COUNT 2}
 {BLPOP,BRPOP,BZPOPMIN,BZPOPMAX} %k 0
 {BLPOP q1 q0,BZPOPMAX z0 z1} 0
-{RPUSH q{0,1} %m %m,ZADD z{0,1} 1 a 2 b}
+{RPUSH q{0,1} %m %m,ZADD z0 1 a 2 b}
 {LMOVE %k %k {LEFT,RIGHT} {LEFT,RIGHT},BLMOVE %k %k {LEFT,RIGHT} {LEFT,RIGHT} 0}
 {RPOPLPUSH %k %k,BRPOPLPUSH %k %k 0}
 SORT %k {,ALPHA,BY nosort} {,LIMIT %n %i} {,GET # GET #} {,STORE out}
@@ -77,9 +77,9 @@ ZDIFFSTORE %k 2 %k %k
 ZRANGESTORE %k %k {%i %i {,REV},{%i,(%i} {%i,+inf} BYSCORE {,REV} {,LIMIT %n %i}}
 ZADD lex 0 %m 0 %m
 {ZREMRANGEBYLEX lex {-,[%m,(%m} {+,[%m,(%m},ZRANGESTORE out lex {-,+,[%m} {-,+,(%m} BYLEX {,REV}}
-{GEOADD %k {,NX,XX} 13.%n 52.%n %m,GEOADD %k 13.%n 89 %m}
-GEOSEARCHSTORE out %k {FROMMEMBER %m,FROMLONLAT 13.2 52.2} {BYRADIUS 1%n km,BYBOX 2%n 1%n mi} {,COUNT 1}
-{GEORADIUS %k 13.2 52.2,GEORADIUSBYMEMBER %k %m} 1%n km {,STORE out,STOREDIST out}
+GEOADD {%k,z1} {,NX,XX} 13.%n 52.%n %m 13.1 {52,52,89} %m
+GEOSEARCHSTORE out z1 {FROMMEMBER %m,FROMLONLAT 13.2 52.2} {BYRADIUS 1%n km,BYBOX 2%n 1%n mi} {,COUNT 1}
+{GEORADIUS z1 13.2 52.2,GEORADIUSBYMEMBER z1 %m} 1%n km {,STORE out,STOREDIST out}
 XADD %k {,,NOMKSTREAM} {,MAXLEN %n,MAXLEN ~ %n,MINID %u} {%u,%u-*,1-1} %m %m
 XTRIM %k {MAXLEN %n,MAXLEN ~ 0,MINID = %u}
 {XDEL %k,XDELEX %k IDS 1,XACK %k g,XACKDEL %k g IDS 1} 1-1

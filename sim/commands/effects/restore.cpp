@@ -25,9 +25,7 @@ class Payload {
     constexpr Bytes kCompressed = 0xC3;
     const Bytes first = big_endian(1);
     if (first >= kShortestInteger && first < kCompressed) {
-      const int bytes = 1 << (first - kShortestInteger);
-      skip(bytes);
-      return Atom::of(std::to_string(Bytes{1} << (8 * bytes - 2)));
+      return Atom::of(std::to_string(signed_little_endian(1 << (first - kShortestInteger))));
     }
     const Bytes stored = first == kCompressed ? length() : length_from(first);
     const Atom atom{first == kCompressed ? length() : stored};
@@ -36,6 +34,11 @@ class Payload {
   }
 
  private:
+  Bytes signed_little_endian(int bytes) {
+    const Bytes lowest = big_endian(1);
+    if (bytes == 1) return lowest < 128 ? lowest : lowest - 256;
+    return lowest + 256 * signed_little_endian(bytes - 1);
+  }
   Bytes length_from(Bytes first) {
     if (first < 0x80) return first < 0x40 ? first : (first & 0x3F) << 8 | big_endian(1);
     return std::min(big_endian(4), TextValue::kLongest);
