@@ -73,9 +73,9 @@ class Tune(Case):
     def test_latency_is_harmed_only_when_asked(self):
         midnight = {"duration": 20, "policies": ["redis-7.4"],
                     "workload": {"a": {"preload": 150_000, "ttl": {"at": "5s"}}}}
-        quicker = ["residency_p99_s<=1s", "--fix", "hz,scan_rate"]
+        quicker = ["stale_bytes_mean<=800kb", "--fix", "hz,scan_rate", "--scale", 1]
         self.assertIn("harm to latency", self.best(*quicker, scenario=midnight, status=3)[1])
-        self.best(*quicker, "--require", "wait_max_ms<=60ms", scenario=midnight)
+        self.best(*quicker, "--require", "pause_max_ms<=60ms", scenario=midnight)
 
     def test_the_hz_that_is_chosen_is_the_one_in_force(self):
         best, _ = self.best("stale_keys_share<=0.09", "--set", "settings.clients=3500", "--fix",
