@@ -55,7 +55,7 @@ Calibration calibrate_costs(const ServerBinary& binary, std::int64_t keys, int r
   Calibration calibration;
   Timings timings;
   IdleServer idle{binary};
-  Progress progress{"calibrating", static_cast<double>(rounds)};
+  Progress progress{"calibrating", 1};
   for (Time longest = 0; calibration.rounds < rounds && wall_time() + longest * 5 / 4 < give_up;
        ++calibration.rounds) {
     const Time start = wall_time();
@@ -67,7 +67,7 @@ Calibration calibrate_costs(const ServerBinary& binary, std::int64_t keys, int r
     }
     calibration.crowded_rounds += trials.was_crowded() ? 1 : 0;
     longest = std::max(longest, wall_time() - start);
-    progress.add(1);
+    progress.add(std::max(1.0 / rounds, to_seconds(wall_time() - start) / to_seconds(kMostTime)));
   }
   if (const auto bounds = binary.reports_cycle_cpu() ? idle.cycle_cost() : std::nullopt)
     timings[setting::kCycleCost.name] = {bounds->low, bounds->high};
