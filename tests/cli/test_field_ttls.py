@@ -26,7 +26,8 @@ class FieldTtls(Case):
         hash_of = ["0s HSET h f " + "v" * 50, "0s HEXPIRE h 2 FIELDS 1 f"]
         lazy = {"duration": 10, "settings": {"active": False}}
         alone = self.run_of({**lazy, "script": hash_of}, "redis-7.4")
-        self.assertEqual((alone["fields_mean"], alone["stale_fields_mean"], alone["stale_keys_mean"]), ("1", "0.8", "0"))
+        self.assertEqual([alone[f"{name}_mean"] for name in ("fields", "stale_fields", "stale_keys")],
+                         ["1", "0.8", "0"])
         self.near(alone["stale_bytes_mean"], 0.8 * (1 + 50 + 14), 1e-6)
         with_key, key_alone = (self.run_of({**lazy, "script": [*hash_of, "0s EXPIRE h 6", *more]}, "redis-7.4")
                                for more in ([], ["0s HEXPIRE h 99 FIELDS 1 f"]))

@@ -134,7 +134,8 @@ class Traces(Case):
 
     def test_numbers_as_pandas_writes_them_give_the_clean_result(self):
         floats = [(f"{time}.0", key, key_size, f"{size}.0" if size else "", client, op,
-                   "" if op.startswith("get") else f"{ttl}.0") for time, key, key_size, size, client, op, ttl in TWITTER]
+                   "" if op.startswith("get") else f"{ttl}.0")
+                  for time, key, key_size, size, client, op, ttl in TWITTER]
         self.assertEqual(self.replay(csv_of(floats), "twitter"), self.replay(csv_of(TWITTER), "twitter"))
         for size in "70.5", "70.000", "":
             self.refused(self.command(csv_of(floats).replace("70.0", size), "twitter"), "line 4", "whole number")
@@ -154,7 +155,7 @@ class Traces(Case):
         for content, form, status in [*runs, (start, "twitter", 2), (start, "meta", 2)]:
             done = self.call(*self.command(content, form), status=status)
             self.assertNotIn("hunter2", done.stdout + done.stderr)
-        for line in "AUTH hunter2", "0s SET k v hunter2", "0s SETEX k hunter2 5", "0s SET k 'hunter2", "0s NOVEL hunter2":
+        for line in "AUTH hunter2", "0 SET k v hunter2", "0 SETEX k hunter2 5", "0 SET k 'hunter2", "0 NOVEL hunter2":
             done = self.call("check", self.write({"duration": 5, "script": [line]}), status=2)
             self.assertIn("script.0", done.stderr)
             self.assertNotIn("hunter2", done.stderr)
