@@ -1,7 +1,8 @@
 #include "snapshot/mass_expiry.hpp"
 
 #include <algorithm>
-#include <optional>
+
+#include "snapshot/deadline_histogram.hpp"
 
 namespace ttlsim {
 namespace {
@@ -78,7 +79,8 @@ std::vector<MassExpiry> find_mass_expiries(const Family& family) {
       MassExpiry mass{bin.from, bin.from + round_up(width, step), {}};
       // A mass may straddle two of the bins that are wider than any window.
       if (step >= width && width == kWidestMass) mass.to += step;
-      if (!stands_out(curve, mass.from, mass.to)) continue;
+      // The last bin has every deadline that is absurdly far, as milliseconds given to EXPIREAT are.
+      if (mass.to > DeadlineHistogram::kFarthest / 2 || !stands_out(curve, mass.from, mass.to)) continue;
       widen(mass, curve, std::max(step, width / 16));
       const auto overlaps = [&](const MassExpiry& other) {
         return other.from < mass.to && mass.from < other.to;

@@ -105,6 +105,7 @@ class Figures(Inspecting):
         content = snapshot([*(key(f"steady:{n}", due=n * 2) for n in range(4000)),
                             *(key(f"daily:{n}", due=chance.randrange(86_400_000)) for n in range(4000)),
                             *(key(f"daily:x{n:04}", due=50_000_000) for n in range(1500)),
+                            *(key(f"never:{n}", due=NOW_MS * 1000 + n * 10**9) for n in range(1000)),
                             *(key(f"sale:{n}", due=600_000 + 10 * n) for n in range(2000))])
         self.inspect(content, "--out", "out", "--family", "daily=daily:*")
         found = {row["family"]: self.cells(row, "from_s", "to_s", "keys")
