@@ -14,6 +14,7 @@ from pathlib import Path
 from statistics import median
 
 import inputs
+from snapshots import write_snapshot
 
 REFERENCE = "redis-7.4"
 ROOT = Path(__file__).resolve().parents[2]
@@ -119,6 +120,18 @@ class Bench:
             year = self.run(inputs.idle_year(), policy)
             yield [f"An idle year, {policy}", f"{year.cpu:.2f} s", f"{year.peak_bytes / 1e6:.0f} MB", ""]
 
+    def snapshots(self):
+        """inspect beside redis-check-rdb, on files that redis-server writes."""
+        yield ["Keys", "File", "MB per CPU-second", "Times redis-check-rdb", "Peak memory"]
+        for keys in round(4e5 * self.scale), round(4e6 * self.scale):
+            path = write_snapshot(self.folder, keys)
+            rounds = [(self.time([self.binary, "inspect", path, "--csv"]), self.time(["redis-check-rdb", path]))
+                      for _ in range(self.options.repeats)]
+            megabytes = path.stat().st_size / 1e6
+            yield [f"{keys:,}", f"{megabytes:.0f} MB", f"{megabytes / median(ours.cpu for ours, _ in rounds):.0f}",
+                   f"{median(theirs.cpu / ours.cpu for ours, theirs in rounds):.1f}",
+                   f"{rounds[0][0].peak_bytes / 1e6:.0f} MB"]
+
     def studies(self):
         """Many runs."""
         yield ["Study", "Wall time", "Peak memory"]
@@ -132,7 +145,7 @@ class Bench:
 
 
 def main():
-    parts = ["inputs", "policies", "large", "studies"]
+    parts = ["inputs", "policies", "large", "snapshots", "studies"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ttlsim", type=Path, help="the binary (default: build/ttlsim)",
                         default=os.environ.get("TTLSIM", ROOT / "build/ttlsim"))

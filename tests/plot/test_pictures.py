@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 
 from support import SCRIPTED, STEADY, FolderTest, texts
-from ttlsim_plot.pictures import cpu_vs_waste, measured, residency, stale_memory, sweep_heatmap, sweep_line
+from ttlsim_plot.pictures import (capacity, cost, cpu_vs_waste, measured, residency, stale_memory, sweep_heatmap,
+                                  sweep_line)
 from ttlsim_plot.pictures.timeline import MOST_SAMPLES, thinned
 
 
@@ -41,6 +42,31 @@ class CurveTest(FolderTest):
         self.assertIn("4 of 10 runs", chart.caption)
         self.assertEqual(texts(chart.figure.legends[0].get_texts())[:4],
                          [f"combined (hz = {hz})" for hz in (1, 4, 7, 10)])
+
+    def test_capacity_stacks_up_to_used_memory_under_the_room_that_maxmemory_leaves(self):
+        self.simulate(STEADY | {"settings": {"maxmemory": "100kb", "base_memory": 2400}}, "--policy", "redis-7.0")
+        axes = self.chart(capacity).figure.axes[0]
+        last = self.rows("timeseries.csv")[-1]
+        used, stale, tables = (float(last[column]) for column in ("used_bytes", "stale_bytes", "table_bytes"))
+        tops = [max(y for x, y in area.get_paths()[0].vertices if x == 30) for area in axes.collections]
+        self.assertEqual(tops, [used - stale - tables, used - stale, used])
+        peak, limit = axes.lines
+        self.assertEqual((peak.get_ydata()[0], limit.get_ydata()[0]),
+                         (float(self.rows("summary.csv")[0]["used_bytes_peak"]), 100_000))
+
+    def test_cost_over_time_agrees_with_the_summary(self):
+        self.simulate(STEADY | {"warmup": 0, "sample_every": "100ms", "settings": {"scan_rate": 5}},
+                      "--policy", "redis-7.0,ideal")
+        waits, cpu = self.chart(cost).figure.axes
+        row = self.rows("summary.csv")[0]
+        self.assertEqual((len(waits.lines), len(cpu.lines)), (1, 1))
+        np.testing.assert_allclose([1000 * waits.lines[0].get_ydata().max(), cpu.lines[0].get_ydata().mean()],
+                                   [float(row["wait_max_ms"]),
+                                    float(row["expiry_cpu_share"]) + float(row["scan_cpu_share"])], rtol=0.03)
+
+    def test_cpu_never_passes_one_core(self):
+        series = pd.DataFrame({"time_s": range(6), "expiry_cpu_us": [0, 1e5, 2.5e6, 0, 1e5, 0]})
+        np.testing.assert_allclose(cost.in_stretches(series)["cpu"], [0.1, 1, 1, 0.6, 0], atol=1e-9)
 
     def test_measured_has_a_panel_for_each_quantity_that_was_measured(self):
         self.simulate(STEADY)

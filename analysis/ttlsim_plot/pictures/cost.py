@@ -50,5 +50,10 @@ def in_stretches(table: pd.DataFrame) -> pd.DataFrame:
     each = max(1, np.ceil(length / table["span"].median())) if len(table) else 1
     stretches = table.groupby(np.arange(len(table)) // each)
     busy = stretches["expiry_cpu_us"].sum(min_count=1) + stretches["scan_cpu_us"].sum()
+    spans = stretches["span"].sum()
+    # Work is booked when it starts, so what a stretch cannot hold runs on into the next.
+    excess = (busy / 1e6 - spans).cumsum()
+    carried = excess - excess.cummin().clip(upper=0)
+    done = busy / 1e6 + carried.shift().fillna(0) - carried
     return pd.DataFrame({"time_s": stretches["time_s"].max(), "wait": stretches["wait_max_ms"].max() / 1e3,
-                         "cpu": busy / 1e6 / stretches["span"].sum()})
+                         "cpu": done / spans})
