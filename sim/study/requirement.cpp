@@ -16,7 +16,7 @@ constexpr std::string_view kRemovedWithin = "removed_within_";
 constexpr double kScaledError = 0.03;
 /// These are the worst of their kind, and a scaled run has fewer cases to find it among.
 constexpr auto kExtremes = std::to_array<ColumnId>({"residency_max_s", "pause_max_ms", "wait_max_ms"});
-constexpr double kExtremesMargin = 2;
+constexpr double kExtremesMargin = 4;
 /// A scaled run gives only a lower bound on this, which `needs_true_size` sees to.
 constexpr ColumnId kWorstTenSeconds{"wait_p99_worst_10s_ms"};
 

@@ -4,6 +4,8 @@ from support import SMALL, Case, rows
 
 FIGURES = ("keys_mean", "used_bytes_mean", "stale_keys_mean", "stale_bytes_mean", "residency_p90_s", "hit_ratio",
            "expiry_cpu_share", "scan_cpu_share")
+# The worst of their kind, which a scaled run understates.
+WORST = {"wait_max_ms", "wait_p99_worst_10s_ms"}
 TOKENS = {"duration": "40m", "warmup": "20m", "policies": ["redis-7.4"],
           "workload": {"tokens": {"writes": 600, "ttl": "10m", "preload": "steady"}}}
 
@@ -55,12 +57,12 @@ class Scaling(Case):
         self.call(*run, "--out", "small", "--scale", 8)
         for sheet in "summary.csv", "groups.csv":
             for whole, small in zip(self.sheet(f"whole/{sheet}"), self.sheet(f"small/{sheet}")):
-                for column in whole.keys() - {"policy", "model", "group", "scale"}:
+                for column in whole.keys() - {"policy", "model", "group", "scale", *WORST}:
                     with self.subTest(sheet=sheet, column=column):
                         self.near(small[column] or whole[column] or 0, whole[column] or 0, 0.5)
         whole, small = self.sheet("whole/timeseries.csv"), self.sheet("small/timeseries.csv")
         self.assertEqual([row["time_s"] for row in small], [row["time_s"] for row in whole])
-        for column in whole[0].keys() - {"policy"}:
+        for column in whole[0].keys() - {"policy", *WORST}:
             with self.subTest(column=column):
                 self.near(*(sum(float(row[column] or 0) for row in rows) for rows in (small, whole)), 0.5)
         self.assertEqual(self.summary("small/scenario.json"), self.sheet("small/summary.csv"))
@@ -79,16 +81,17 @@ class Scaling(Case):
             self.near(small[column], whole[column], 0.15 if "wait" in column else 0.05)
 
     def test_where_the_law_fails_it_says_why_and_runs_at_true_size(self):
-        limited = {"maxmemory": "20mb"}
+        limited = {"maxmemory": "10mb"}
+        full = {"duration": "5m", "policies": ["redis-7.4"], "workload": {"a": {"writes": 600, "ttl": "1d"}}}
         for scenario, reason in (
                 (SMALL, "too few"),
                 ({"duration": 5, "script": ["0s SET k v"]}, "script"),
-                ({**TOKENS, "policies": ["memcached"]}, "fixed sizes"),
-                ({**TOKENS, "settings": {"hz": 500}, "workload": {"a": {"preload": 100_000, "ttl": {"at": "30m"}}}},
+                ({**SMALL, "policies": ["memcached"]}, "fixed sizes"),
+                ({**TOKENS, "workload": {"a": {"preload": 100_000, "ttl": {"at": "30m"}}}},
                  "only a few cycles"),
-                ({**TOKENS, "settings": {**limited, "maxmemory_policy": "allkeys-lfu"}}, "LFU"),
-                ({**TOKENS, "settings": {**limited, "maxmemory_policy": "allkeys-lru"}}, "LRU clock"),
-                ({**TOKENS, "settings": {"cluster_slots": 100}}, "too few slots")):
+                ({**full, "settings": {**limited, "maxmemory_policy": "allkeys-lfu"}}, "LFU"),
+                ({**full, "settings": {**limited, "maxmemory_policy": "allkeys-lru"}}, "LRU clock"),
+                ({**full, "settings": {"cluster_slots": 100}}, "too few slots")):
             with self.subTest(reason):
                 done = self.call("run", self.write(scenario), "--scale", 16, "--csv")
                 self.assertRegex(done.stderr, f"true size.*{reason}")

@@ -65,7 +65,7 @@ class Tune(Case):
 
     def test_the_first_varied_value_that_will_do_is_chosen(self):
         midnight = {"duration": 200, "policies": ["redis-7.4"],
-                    "workload": {"a": {"preload": 60_000, "ttl": {"at": "100s"}}}}
+                    "workload": {"a": {"preload": 150_000, "ttl": {"at": "100s"}}}}
         best, _ = self.best("wait_p99_worst_10s_ms<=5ms", "--vary", "workload.a.ttl_jitter=0,1ms,1m,90s",
                             scenario=midnight)
         self.assertEqual((best["workload.a.ttl_jitter"], best["settings.hz"]), ("60", "10"))
