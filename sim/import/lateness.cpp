@@ -146,7 +146,8 @@ class StaleKeys {
     for (int bin = 0; bin < kLatenessBins; ++bin) {
       seen += seen_[bin];
       expected += rate * left[bin] * explanation.unread[bin];
-      if ((covered += left[bin]) < 4 * doubt_) continue;
+      covered += left[bin];
+      if (covered < 4 * doubt_) continue;
       price += misfit(std::exchange(seen, 0), std::exchange(expected, 0));
     }
     return {&explanation, rate, price};

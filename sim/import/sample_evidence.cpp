@@ -97,6 +97,7 @@ Evidence evidence_of_sample(std::string_view text, const std::string& name, cons
                             const std::vector<NamedGlob>& families) {
   std::vector<Draw> draws = read_draws(text, name, info);
   std::vector<std::string_view> names;
+  names.reserve(draws.size());
   for (const Draw& draw : draws) names.emplace_back(draw.name);
   const std::vector<std::string> family_names = families_of(names, families);
 

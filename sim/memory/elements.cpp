@@ -1,7 +1,8 @@
 #include "memory/elements.hpp"
 
 #include <bit>
-#include <charconv>
+
+#include "core/text.hpp"
 
 namespace ttlsim {
 namespace {
@@ -22,12 +23,8 @@ Bytes wide_integer_entry(std::int64_t number) {
 }  // namespace
 
 Atom Atom::of(std::string_view text) {
-  Atom atom{static_cast<Bytes>(text.size())};
-  std::int64_t number = 0;
-  const char* end = text.data() + text.size();
-  const auto parsed = std::from_chars(text.data(), end, number);
-  if (parsed.ec != std::errc{} || parsed.ptr != end) return atom;
-  if (text == "0" || text[text.starts_with('-') ? 1 : 0] != '0') atom.number = number;
+  Atom atom{static_cast<Bytes>(text.size()), parse<std::int64_t>(text)};
+  if (atom.number && text != "0" && text[text.starts_with('-') ? 1 : 0] == '0') atom.number.reset();
   return atom;
 }
 

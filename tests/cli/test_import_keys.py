@@ -19,7 +19,8 @@ def info(keys, expires, **fields):
 
 def sample(count, ttl):
     draws = random.Random(1)
-    return "".join(f'0 string {draws.randrange(1000 * ttl)} 1064 "page:{draws.getrandbits(60)}"\n' for _ in range(count))
+    return "".join(f'0 string {draws.randrange(1000 * ttl)} 1064 "page:{draws.getrandbits(60)}"\n'
+                   for _ in range(count))
 
 
 class ImportKeys(Case):
@@ -30,7 +31,8 @@ class ImportKeys(Case):
     def test_a_snapshot_gives_the_workload_that_made_it(self):
         scenario, report = self.imported("--rdb", SHOP, "--family", "pages=page:*")
         pages, sessions = scenario["workload"]["pages"], scenario["workload"]["session"]
-        self.assertEqual((pages["ttl"], pages["value_size"], sessions["ttl"], sessions["type"]), ("20s", 4000, "30m", "hash"))
+        self.assertEqual((pages["ttl"], pages["value_size"], sessions["ttl"], sessions["type"]),
+                         ("20s", 4000, "30m", "hash"))
         self.assertIn("2,000 keys fall due together", report)
         counted = sum(float(family["stale_bytes"]) for family in rows(self.call("inspect", SHOP, "--csv").stdout))
         self.near(self.summary(scenario, "--policy", "redis-7.0")[0]["stale_bytes_mean"], counted, 0.1)
@@ -41,7 +43,8 @@ class ImportKeys(Case):
 
     def test_any_names_types_and_deadlines_give_a_short_scenario(self):
         dues = [None, -5000, 1, 30_000, 10**9, 2**62]
-        keys = [rdb.key(b"%c%cfam\x1b\xff.:%d" % (97 + family // 20, 97 + family % 20, number), due=dues[(family + number) % 6])
+        keys = [rdb.key(b"%c%cfam\x1b\xff.:%d" % (97 + family // 20, 97 + family % 20, number),
+                        due=dues[(family + number) % 6])
                 for family in range(60) for number in range(40)]
         for content in rdb.snapshot(keys), rdb.every_kind(), rdb.snapshot([rdb.key("only")]):
             done = self.call("import", "--rdb", self.write(content, "dump.rdb"), status=2 if b"kind:" in content else 0)
@@ -52,8 +55,8 @@ class ImportKeys(Case):
 
     def test_a_sample_stands_for_a_server_of_any_size(self):
         for keys, ttl in (30_000, 20), (300_000_000, 7200):
-            scenario, report = self.imported("--sample", self.write("\ufeff" + sample(3000, ttl).replace("\n", "\r\n"), "sample"),
-                                             "--info", self.write(info(keys, keys), "info"))
+            draws = self.write("\ufeff" + sample(3000, ttl).replace("\n", "\r\n"), "sample")
+            scenario, report = self.imported("--sample", draws, "--info", self.write(info(keys, keys), "info"))
             self.near(self.summary(scenario, "--policy", "redis-7.2", "--scale", "auto")[0]["keys_mean"], keys, 0.03)
             self.assertEqual("--scale auto" in report, keys > 1e6)
 
@@ -61,7 +64,8 @@ class ImportKeys(Case):
         dump, draws = self.write(INFO, "info"), self.write(sample(5, 5), "sample")
         for words, fragment in [
                 ([], "--rdb"), (["--sample", draws], "needs --info"), (["--info", dump, "--family", "a=b"], "no names"),
-                (["--rdb", SHOP, "--sample", draws, "--info", dump], "not both"), (["--rdb", "-", "--info", "-"], "only one"),
+                (["--rdb", SHOP, "--sample", draws, "--info", dump], "not both"),
+                (["--rdb", "-", "--info", "-"], "only one"),
                 (["--rdb", SHOP, "--info", dump], "one server"), (["--sample", dump, "--info", dump], "not a line of"),
                 (["--sample", self.write('7 set 1 90 "a"', "other"), "--info", dump], "database 7"),
                 (["--sample", self.write("# end", "empty"), "--info", dump], "no keys"),

@@ -126,13 +126,15 @@ class AdviceComesTrue(Case):
                 self.near(promised, real, 0.15)
 
     def test_the_sampler_survives_any_name_and_writes_nothing(self):
-        names = [b"", b"a b", b'q"uote\\', b"new\nline\r", b"\x00\xff\x1b[2J", b"ERROR", b"-n", b"$(x)`y`'", b"t\tab" * 2000]
+        names = [b"", b"a b", b'q"uote\\', b"new\nline\r", b"\x00\xff\x1b[2J", b"ERROR", b"-n",
+                 b"$(x)`y`'", b"t\tab" * 2000]
         self.server.all(["SET", name, "s3cret", "EX", 999] for name in names)
         self.server.all([["SELECT", 3], ["HSET", "h", "f", "s3cret"], ["CONFIG", "SET", "requirepass", "s3cret"]])
         changes = self.server.info("rdb_changes_since_last_save")
 
         def sample(*options):
-            return subprocess.run([SAMPLER, *options, "-s", self.server.folder / "socket"], capture_output=True, text=True)
+            return subprocess.run([SAMPLER, *options, "-s", self.server.folder / "socket"],
+                                  capture_output=True, text=True)
 
         text = "".join(sample("-a", "s3cret").stdout for _ in range(12))
         draws = [line.split(" ", 4) for line in text.splitlines() if not line.startswith("#")]
@@ -140,7 +142,8 @@ class AdviceComesTrue(Case):
         self.assertEqual({(db, kind, int(pttl) > 0) for db, kind, pttl, *_ in draws},
                          {("0", "string", True), ("3", "hash", False)})
         self.assertEqual(self.server.info("rdb_changes_since_last_save"), changes)
-        done = self.call("import", "--sample", self.write(text, "sample.txt"), "--info", self.write(self.server("INFO"), "info"))
+        done = self.call("import", "--sample", self.write(text, "sample.txt"),
+                         "--info", self.write(self.server("INFO"), "info"))
         self.assertNotRegex(text + done.stdout + done.stderr, "s3cret|\x1b")
         refusal = sample()
         self.assertEqual((refusal.returncode, refusal.stdout), (2, ""))
