@@ -41,3 +41,9 @@ endforeach()
 # A real server is timed by the wall clock, so it gets the machine to itself.
 set_tests_properties(cli.measure PROPERTIES RUN_SERIAL ON)
 set_tests_properties(cli.docs cli.packaging PROPERTIES RESOURCE_LOCK build_folder)
+
+# Holding imports against known workloads takes many runs, and against a real server a quiet machine.
+set_tests_properties(unit PROPERTIES ENVIRONMENT "GTEST_FILTER=-*Import*")
+add_test(NAME unit.import COMMAND unit_tests --gtest_brief=1 --gtest_filter=*Import*)
+set_tests_properties(unit.import cli.import_live PROPERTIES LABELS release)
+set_tests_properties(cli.import_live PROPERTIES RUN_SERIAL ON)
