@@ -159,12 +159,14 @@ Json trace_json(const Trace& trace, const std::vector<std::string>& group_names)
   return members.json();
 }
 
-/// Whether the setting can be said once for all policies: those that have it agree on it.
+/// Whether the setting can be said once for all policies: those that have it agree on it, and none by
+/// default. A release's own layout, once shared, would bind any other release that `--policy` names.
 bool is_shared(const Field& field, const Value& value, const std::vector<PolicyChoice>& policies) {
   return std::ranges::all_of(policies, [&](const PolicyChoice& policy) {
     const Value* own = policy.settings.find(field);
     // A shared limit is refused for a policy that cannot evict.
-    return own != nullptr ? *own == value : field.name != setting::kMaxmemory.name;
+    if (own == nullptr) return field.name != setting::kMaxmemory.name;
+    return *own == value && value != default_value(*find_named(policy.model->settings, field.name));
   });
 }
 

@@ -37,6 +37,11 @@ class ImportKeys(Case):
         counted = sum(float(family["stale_bytes"]) for family in rows(self.call("inspect", SHOP, "--csv").stdout))
         self.near(self.summary(scenario, "--policy", "redis-7.0")[0]["stale_bytes_mean"], counted, 0.1)
 
+    def test_another_release_counts_in_its_own_layout(self):
+        scenario, _ = self.imported("--rdb", SHOP)
+        self.assertNotIn("layout", scenario.get("settings", {}))
+        self.assertEqual(scenario["policies"], ["redis-7.0", {"policy": "ideal", "layout": "redis-7.0"}])
+
     def test_says_when_the_model_does_not_bear_the_snapshot_out(self):
         _, report = self.imported("--rdb", SHOP, "--conf", self.write("active-expire-effort 10", "conf"))
         self.assertIn("Warning: the model holds less stale memory than the snapshot", report)
