@@ -94,7 +94,8 @@ std::string harm(const PolicyChoice& policy, const Figures& run, const Figures* 
   if (run.value("expired_early") > 0) {
     text += fmt::format(" It dropped {} keys before their deadline.", show_count(run.value("expired_early")));
   }
-  if (text.empty() || run.value("reads") == 0) return text;
+  // `ideal` has no field TTLs, so it is no yardstick for a run that has some.
+  if (text.empty() || run.value("reads") == 0 || run.value("fields_mean") > 0) return text;
   if (ideal == nullptr) {
     return text +
            fmt::format(R"( For the hit ratio that this costs, add {{"policy": "ideal", "layout": "{}"}}.)",

@@ -49,7 +49,8 @@ class Tuner {
     tuning.alternative = alternative_;
     tuning.trials = search_.trials().size();
     tuning.search_scale = scale;
-    if (!best) tuning.ideal = ideal();
+    // `ideal` has no field TTLs, so it would keep every field for good.
+    if (!best && tuning.today.figures.value("fields_mean") == 0) tuning.ideal = ideal();
     return tuning;
   }
 

@@ -151,8 +151,8 @@ std::string tuning_answer(const Tuning& tuning, const TuningSheet& sheet, const 
       doubt == best.findings.end() ? "" : fmt::format(" Of the nearest, {}.", doubt->reason);
   if (tuning.outcome() == Outcome::CannotTell)
     return "Cannot tell: no run that meets the requirements has settled." + reason;
-  return fmt::format("Nothing meets the requirements on every seed.{} {}", reason,
-                     ideal_verdict(tuning.ideal.value(), request.requirements));
+  return fmt::format("Nothing meets the requirements on every seed.{}{}", reason,
+                     tuning.ideal ? " " + ideal_verdict(*tuning.ideal, request.requirements) : "");
 }
 
 std::string tuning_report(const Tuning& tuning, const TuningSheet& sheet, const TuneRequest& request) {

@@ -46,6 +46,12 @@ class FieldTtls(Case):
             for policy in "redis-7.2", "memcached", "ideal":
                 self.refused(["run", self.write(scenario), "--policy", policy], where, f'"{policy}"', "redis-7.4")
 
+    def test_tune_does_not_compare_them_with_ideal(self):
+        scenario = {**fields(10, 4, keys=20, writes=200, field_ttl=1), "policies": ["redis-7.4"]}
+        done = self.call("tune", self.write(scenario), "--require", "used_bytes_peak<=1kb", status=3)
+        self.assertIn("Nothing meets", done.stdout)
+        self.assertNotIn("ideal", done.stdout)
+
     def test_a_capture_is_played_without_them_with_a_warning(self):
         capture = '1.000000 [0 lua] "hset" "h" "f" "v"\n1.000000 [0 lua] "hexpire" "h" "1" "FIELDS" "1" "f"\n' \
                   '5.000000 [0 lua] "exists" "h"\n'
