@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/text.hpp"
 #include "core/units.hpp"
@@ -26,14 +28,10 @@ std::array<double, 3> thirds(const Results& results, std::int64_t Sample::* quan
   return means;
 }
 
-}  // namespace
-
-double filling_seconds(const Group& group, Time duration) {
+double filling_seconds_of(const Ttl& ttl) {
   using enum Distribution::Form;
-  const bool keeps_writing = (!group.writes.empty() || group.set_on_miss) && group.stop >= duration;
-  if (!keeps_writing || group.preload_steady || group.ttl.base.contains(At) || group.ttl.base.contains(Align))
-    return 0;
-  std::vector<Ttl::Atom> atoms = group.ttl.atoms();
+  if (ttl.base.contains(At) || ttl.base.contains(Align)) return 0;
+  std::vector<Ttl::Atom> atoms = ttl.atoms();
   std::erase_if(atoms, [](const Ttl::Atom& atom) { return std::isinf(atom.seconds); });
   std::ranges::sort(atoms, {}, &Ttl::Atom::seconds);
   // A TTL's share of the live keys is in proportion to its length.
@@ -42,14 +40,26 @@ double filling_seconds(const Group& group, Time duration) {
   return atoms.empty() ? 0 : std::ranges::lower_bound(atoms, 0.75 * live, {}, &Ttl::Atom::share)->seconds;
 }
 
+}  // namespace
+
+double filling_seconds(const Group& group, Time duration) {
+  const bool keeps_writing = (!group.writes.empty() || group.set_on_miss) && group.stop >= duration;
+  if (!keeps_writing || group.preload_steady) return 0;
+  const double of_keys = filling_seconds_of(group.ttl);
+  if (!group.field_ttl) return of_keys;
+  Ttl field_ttl = group.ttl;
+  field_ttl.base = *group.field_ttl;
+  return std::max(of_keys, filling_seconds_of(field_ttl));
+}
+
 std::optional<std::string> why_still_filling(const Scenario& scenario, Time window_start, Time end) {
   const Time middle = window_start + (end - window_start) / 2;
   for (const Group& group : scenario.groups) {
     const double filling = filling_seconds(group, end);
     if (filling == 0 || to_seconds(middle - group.start) >= filling) continue;
-    return fmt::format(
-        R"({} is still filling up, which takes {}; give it "preload": "steady", or a warm-up that long)",
-        quote(group.name), show_seconds(filling));
+    return fmt::format("{} is still filling up, which takes {}; give it {}a warm-up that long",
+                       quote(group.name), show_seconds(filling),
+                       group.field_ttl ? "" : R"("preload": "steady", or )");
   }
   return std::nullopt;
 }
