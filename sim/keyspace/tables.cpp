@@ -6,7 +6,9 @@ namespace ttlsim {
 namespace {
 
 std::int64_t rehash_table_for(TableShape& table, Time& budget, const Costs& costs) {
-  if (!table.rehashing() || budget <= 0) return 0;
+  // Taking no steps brings the pace up to date, and ends the rehash of a table that has been emptied.
+  const std::int64_t bytes = table.rehash(0);
+  if (!table.rehashing() || budget <= 0) return bytes;
   const double per_step = std::max(
       static_cast<double>(costs.bucket) + table.keys_per_rehash_step() * static_cast<double>(costs.rehash),
       1.0);

@@ -50,31 +50,41 @@ std::int64_t TableShape::shrink(std::int64_t headroom) {
 }
 
 void TableShape::resize(std::int64_t buckets) {
-  constexpr double kEmptyBucketsPerStep = 10;
   if (rehashing() || buckets == buckets_) return;
   const auto keys = static_cast<double>(keys_);
-  const auto old = static_cast<double>(buckets_);
-  if (rules_->rehash.gradual && keys_ > 0 && buckets_ > 0) {
-    // A step moves the next bucket that is not empty, or gives up. A wide table's steps pass over none.
-    const double filled = filled_share(keys, old);
-    const double steps = rules_->storage == TableRules::Storage::Wide
-                             ? old
-                             : old * filled / (1 - std::pow(1 - filled, kEmptyBucketsPerStep));
-    old_buckets_ = buckets_;
-    steps_left_ = std::llround(std::ceil(steps));
-    keys_per_step_ = keys / steps;
+  const std::int64_t old = std::exchange(buckets_, buckets);
+  if (rules_->rehash.gradual && keys_ > 0 && old > 0) {
+    old_buckets_ = old;
+    old_buckets_left_ = static_cast<double>(old);
+    pace_rehash();
   }
-  buckets_ = buckets;
   chained_keys_ = collided_keys(keys, static_cast<double>(buckets));
   counted_keys_ = keys_;
   granted_changes_ = quiet_changes_;
 }
 
+/// A step moves the next bucket that is not empty, or gives up after ten. A wide table that grows passes over none.
+void TableShape::pace_rehash() {
+  constexpr double kEmptyBucketsPerStep = 10;
+  const auto keys = static_cast<double>(paced_keys_ = keys_);
+  const auto old = static_cast<double>(old_buckets_);
+  const double filled = filled_share(keys, old);
+  const bool one_by_one = rules_->storage == TableRules::Storage::Wide && buckets_ > old_buckets_;
+  buckets_per_step_ = one_by_one ? 1 : (1 - std::pow(1 - filled, kEmptyBucketsPerStep)) / filled;
+  keys_per_step_ = buckets_per_step_ * keys / old;
+}
+
+std::int64_t TableShape::rehash_steps_left() const { return std::llround(std::ceil(old_buckets_left_ / buckets_per_step_)); }
+
 std::int64_t TableShape::rehash(std::int64_t steps) {
   if (!rehashing()) return 0;
-  steps_left_ -= steps;
-  if (steps_left_ > 0 && keys_ > 0) return 0;
-  old_buckets_ = steps_left_ = 0;
+  old_buckets_left_ -= static_cast<double>(steps) * buckets_per_step_;
+  if (old_buckets_left_ > 0 && keys_ > 0) {
+    // Keys that go meanwhile need no moving, which is most of them at the end of a mass expiry.
+    if (keys_ < paced_keys_ - paced_keys_ / 16) pace_rehash();
+    return 0;
+  }
+  old_buckets_ = 0;
   return recount();
 }
 

@@ -25,7 +25,7 @@ class TableShape {
   bool sparse() const { return buckets_ + old_buckets_ > 4 && 100 * keys_ < buckets_ + old_buckets_; }
 
   bool rehashing() const { return old_buckets_ > 0; }
-  std::int64_t rehash_steps_left() const { return steps_left_; }
+  std::int64_t rehash_steps_left() const;
   double keys_per_rehash_step() const { return keys_per_step_; }
 
   // These return the change in bytes. `headroom` is what is left below maxmemory.
@@ -49,6 +49,7 @@ class TableShape {
   std::int64_t shrink(std::int64_t headroom);
   std::int64_t fitting_buckets(std::int64_t keys) const;
   void resize(std::int64_t buckets);
+  void pace_rehash();
   void follow_chains();
   std::int64_t recount();
 
@@ -62,7 +63,9 @@ class TableShape {
   std::int64_t shrink_below_ = 0;
 
   std::int64_t old_buckets_ = 0;
-  std::int64_t steps_left_ = 0;
+  double old_buckets_left_ = 0;
+  std::int64_t paced_keys_ = 0;  ///< The count of keys that the next two were worked out for.
+  double buckets_per_step_ = 0;
   double keys_per_step_ = 0;
 
   // At the last recount.
