@@ -9,6 +9,7 @@ namespace ttlsim {
 enum class Count : std::uint8_t {
   Requests,
   Reads,
+  ReplicaReads,
   Hits,
   StaleReads,
   StaleAtStart,

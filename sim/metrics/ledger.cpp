@@ -5,6 +5,12 @@
 
 namespace ttlsim {
 
+namespace {
+
+std::int64_t requests_to_primary(const Counts& counts) { return counts[Count::Requests] - counts[Count::ReplicaReads]; }
+
+}  // namespace
+
 Ledger::Ledger(EventQueue& events, std::size_t groups, Time warmup, std::optional<Time> sample_every)
     : events_{events},
       warmup_{warmup},
@@ -92,7 +98,7 @@ void Ledger::set_stale_estimate(double share) {
 }
 
 Waits& Ledger::waits() {
-  if (!waits_) waits_.emplace(events_, warmup_, series_, [this] { return sample().counts[Count::Requests]; });
+  if (!waits_) waits_.emplace(events_, warmup_, series_, [this] { return requests_to_primary(sample().counts); });
   return *waits_;
 }
 
@@ -161,7 +167,7 @@ Results Ledger::finish() {
   total.survival = all_stays.survival();
   total.climbing = whole_trend.still_climbing(warmup_, results.end);
 
-  if (waits_) results.waits = waits_->finish(total.counts[Count::Requests]);
+  if (waits_) results.waits = waits_->finish(requests_to_primary(total.counts));
 
   Sample last = sample();
   last.stale_keys = total.counts[Count::StaleAtEnd];

@@ -21,7 +21,7 @@ void Server::play(std::span<const Request> batch) {
       events_.advance_to(request.time, Phase::Request);
       if (!request.has(Request::kUncounted)) ledger_.count(request.group, Count::Requests);
       execute(request);
-      if (thread_.busy() && !request.has(Request::kUncounted)) thread_.answer();
+      if (thread_.busy() && !request.has(Request::kUncounted) && request.op != Op::ReplicaGet) thread_.answer();
     }
   }
 }
@@ -107,6 +107,7 @@ inline void Server::get(const Request& request) {
 /// A replica hides a dead key and waits for the primary to remove it. Only what the client then writes gets
 /// to the primary.
 void Server::get_from_replica(const Request& request) {
+  ledger_.count(request.group, Count::ReplicaReads);
   ledger_.count(request.group, Count::Reads);
   const KeyRef key = keys_.find(request.db, request.key);
   if (key && !keys_.is_expired(key)) {

@@ -11,7 +11,7 @@ constexpr const char* kSlowTicks = R"({"duration": 120, "settings": {"cycle_cost
 
 TEST(Waits, AreTheRestOfATickForThoseWhoMeetOne) {
   // Without requests, it tells what one would have waited.
-  for (const char* reads : {"workload.a.reads=2000", "workload.a.reads=0"}) {
+  for (const char* reads : {"workload.a.reads=2000", "workload.a.reads=0", "workload.a.replica_reads=50%"}) {
     const Figures run = figures_of(kSlowTicks, "redis-7.4", {reads});
     EXPECT_TRUE(within(0.02, run.value("wait_mean_ms"), 10.0 / 6)) << reads;
     EXPECT_EQ(run["wait_p50_ms"], 0) << reads;
