@@ -18,11 +18,11 @@ option(CMAKE_UNITY_BUILD "Compile each folder as one unit" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # Fused multiply-adds would make results depend on the processor.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off)
-# GCC 12 warns wrongly about joining strings (its bug 105329).
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+add_compile_options(-Wall -Wextra -Wpedantic -ffp-contract=off)
+# GCC 12 warns wrongly about joining strings (its bug 105329), about optionals, and about scoped enumerators.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wshadow=local>")
 # Clang warns about a deprecated call inside libstdc++ 12.
-add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+add_compile_options("$<$<CXX_COMPILER_ID:Clang>:-Wshadow;-Wno-deprecated-declarations>")
 if(TTLSIM_SANITIZE OR TTLSIM_FUZZ)
   add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)

@@ -1,4 +1,6 @@
 #include "keyspace/buckets.hpp"
+#include <utility>
+#include <span>
 
 namespace ttlsim {
 namespace {
@@ -26,18 +28,17 @@ void Buckets::prefetch(Key position) const {
   if (with_lasting_) stores_.lasting.prefetch(position & ~within_);
 }
 
-void Buckets::gather(Key position, std::vector<KeyRef>& into) const {
-  const auto before = std::ssize(into);
-  const auto append = [&](KeyRef key) {
-    into.push_back(key);
-    return true;
-  };
-  stores_.expiring.for_each<KeyStore::kShortStride>(position & ~within_, position | within_, append);
-  if (!with_lasting_) return;
-  stores_.lasting.for_each<KeyStore::kShortStride>(position & ~within_, position | within_, append);
+[[gnu::always_inline]] inline std::size_t Buckets::collect(Key position, std::vector<KeyRef>& into, std::size_t count) const {
+  const std::size_t before = count;
+  count = stores_.expiring.collect(position & ~within_, position | within_, into, count);
+  if (!with_lasting_) return count;
+  count = stores_.lasting.collect(position & ~within_, position | within_, into, count);
   // The order within a bucket must not favour either store.
-  std::sort(into.begin() + before, into.end(), [](KeyRef a, KeyRef b) { return a->key < b->key; });
+  std::ranges::sort(std::span{into}.subspan(before, count - before), {}, [](KeyRef key) { return key->key; });
+  return count;
 }
+
+void Buckets::gather(Key position, std::vector<KeyRef>& into) const { into.resize(collect(position, into, into.size())); }
 
 std::int64_t Buckets::sweep(Key& position, std::int64_t want, std::int64_t most_steps,
                             std::vector<KeyRef>& into) const {
@@ -76,12 +77,14 @@ KeyRef Buckets::draw(Random& random, std::vector<KeyRef>& scratch, std::int64_t&
 std::int64_t Buckets::walk_by_index(std::uint64_t& index, std::int64_t want, std::int64_t most_steps,
                                     std::vector<KeyRef>& into) const {
   constexpr std::uint64_t kAhead = 12;
-  const auto enough = std::ssize(into) + want;
+  std::size_t found = into.size();
+  const std::size_t enough = found + static_cast<std::size_t>(want);
   std::int64_t steps = 0;
-  for (; std::ssize(into) < enough && steps < std::min(most_steps, count()); ++steps) {
+  for (; found < enough && steps < std::min(most_steps, count()); ++steps) {
     prefetch(start_of_index(index + kAhead));
-    gather(start_of_index(index++), into);
+    found = collect(start_of_index(index++), into, found);
   }
+  into.resize(found);
   return steps;
 }
 
@@ -108,17 +111,26 @@ void Buckets::gather_neighbours(Random& random, std::int64_t want, std::vector<K
     while (std::ssize(into) < enough) sweep(start, enough - std::ssize(into), count(), into);
     return;
   }
-  for (std::uint64_t ahead = 0; ahead < 8; ++ahead) prefetch(start_of_index(start + ahead));
+  std::size_t found = into.size();
   std::int64_t empty_run = 0;
-  for (std::int64_t step = 0; step < kStepsPerKey * want && std::ssize(into) < enough; ++step) {
-    const std::size_t before = into.size();
-    gather(start_of_index(start++), into);
-    empty_run = into.size() == before ? empty_run + 1 : 0;
-    if (empty_run >= kShortestEmptyRun && empty_run > want) {
+  for (std::int64_t step = 0; step < kStepsPerKey * want && std::cmp_less(found, enough); ++step) {
+    const std::size_t before = std::exchange(found, collect(start_of_index(start++), into, found));
+    empty_run = (empty_run + 1) * static_cast<std::int64_t>(found == before);
+    if (empty_run > std::max(kShortestEmptyRun - 1, want)) {
       start = random();
       empty_run = 0;
     }
   }
+  into.resize(found);
+}
+
+void Buckets::prefetch_sample(Random random, std::int64_t want) const {
+  constexpr std::int64_t kMostAtOnce = 10;
+  const std::uint64_t start = random();
+  if (shape_.rules().storage == TableRules::Storage::Wide) return prefetch(start);
+  // About as many buckets as a sample takes at this load.
+  const std::int64_t buckets = std::min(kMostAtOnce, 1 + want * count() / std::max<std::int64_t>(shape_.keys(), 1));
+  for (std::int64_t i = 0; i < buckets; ++i) prefetch(start_of_index(start + static_cast<std::uint64_t>(i)));
 }
 
 }  // namespace ttlsim

@@ -24,6 +24,7 @@ class Buckets {
   KeyRef draw(Random& random, std::vector<KeyRef>& scratch, std::int64_t& probes) const;
   /// Appends at most `want` keys.
   void sample(Random& random, std::int64_t want, std::vector<KeyRef>& into) const;
+  void prefetch_sample(Random random, std::int64_t want) const;
 
  private:
   std::int64_t count() const { return shape_.buckets(); }
@@ -34,6 +35,8 @@ class Buckets {
   void prefetch(Key position) const;
   /// Appends the keys of the bucket that holds `position`.
   void gather(Key position, std::vector<KeyRef>& into) const;
+  /// The same, in the manner of KeyStore::collect.
+  std::size_t collect(Key position, std::vector<KeyRef>& into, std::size_t count) const;
   void gather_neighbours(Random& random, std::int64_t want, std::vector<KeyRef>& into) const;
 
   const Stores& stores_;

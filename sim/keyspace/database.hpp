@@ -57,7 +57,7 @@ class Database {
 
   /// Applies `step` to the tables, and returns the change in counted bytes.
   template <typename Step>
-  std::int64_t update_tables(Step step) {
+  [[gnu::always_inline]] std::int64_t update_tables(Step step) {
     const std::int64_t own = step(tables_);
     return counted_ ? step(*counted_) : own;
   }

@@ -33,13 +33,13 @@ std::size_t KeyStore::slots_per_page() const { return homes() + kSpill; }
 bool KeyStore::has_small_page() const { return 64 - home_shift_ < kMostHomeBits; }
 
 KeyStore::Page KeyStore::blank_page(Key first, std::uint32_t depth) {
-  const std::size_t count = slots_per_page() + kPadding;
+  const std::size_t count = tags_offset_ = slots_per_page() + kPadding;
   if (has_small_page())
     small_page_.resize(count + (tagged_ ? count * sizeof(std::uint32_t) / sizeof(Slot) : 0));
   auto* slots = has_small_page() ? small_page_.data() : static_cast<Slot*>(pool_.take());
   std::uninitialized_fill_n(slots, count, Slot{});
   return {slots,
-          tagged_ ? reinterpret_cast<std::uint32_t*>(slots + count) : nullptr,
+          tagged_ ? tags_of(slots) : nullptr,
           first,
           0,
           static_cast<std::uint16_t>(depth),

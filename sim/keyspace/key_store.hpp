@@ -66,7 +66,7 @@ class KeyStore {
     const std::size_t index = home(entry, key);
     prefetch_line(entry.slots + index);
     prefetch_line(entry.slots + index + 4);
-    if (tagged_) prefetch_line(entry.page->tags + index);
+    if (tagged_) prefetch_line(tags_of(entry.slots) + index);
   }
 
   /// The key must be absent.
@@ -76,28 +76,49 @@ class KeyStore {
   /// A uniform draw. The store must not be empty.
   Place random_key(Random& random) const;
 
-  /// How many slots a walk reads at once. Whether a slot is empty is a coin toss, so a long walk saves a
-  /// branch for each. A walk over one bucket would only fetch cache lines that it does not need.
+  /// How many slots a walk reads at once. Whether a slot is empty is a coin toss, so this saves a branch for each.
   static constexpr int kLongStride = 16;
-  static constexpr int kShortStride = 1;
 
   /// Calls `visit(place)` on the keys from `first` to `last` inclusive, in order, while it returns true.
   /// It must not insert or erase.
-  template <int kStride = kLongStride, typename Visit>
+  template <typename Visit>
   void for_each(Key first, Key last, Visit visit) const {
     while (true) {
       Page* page = page_of(first);
       const Key stop = std::min(last, page->first | (kNoKey >> page->depth));
       const Slot* last_home = page->slots + home(*page, stop);
       for (Slot* slots = page->slots + home(*page, first); slots <= last_home || !slots->empty();
-           slots += kStride) {
-        for (unsigned left = filled<kStride>(slots); left != 0; left &= left - 1) {
+           slots += kLongStride) {
+        for (unsigned left = filled<kLongStride>(slots); left != 0; left &= left - 1) {
           Slot* slot = slots + std::countr_zero(left);
           if (slot->key < first) continue;
           if (slot->key > last || !visit(Place{page, slot})) return;
         }
       }
       if (stop == last) return;
+      first = stop + 1;
+    }
+  }
+
+  /// Puts the keys of a range that holds only a few at `into[count]` on, and returns the new count. It leaves `into`
+  /// longer than that. Whether a slot is in the range is a coin toss, so it looks at four without a branch.
+  [[gnu::always_inline]] std::size_t collect(Key first, Key last, std::vector<Place>& into, std::size_t count) const {
+    constexpr std::size_t kWindow = 4;
+    last = std::min(last, kNoKey - 1);
+    while (true) {
+      const Entry& entry = directory_[first >> directory_shift_];
+      const Key stop = std::min(last, first | (kNoKey >> entry.depth));
+      const Slot* last_home = entry.slots + home(entry, stop);
+      Slot* slots = entry.slots + home(entry, first);
+      do {
+        if (into.size() < count + kWindow) into.resize(count + 4 * kWindow);
+        Place* out = into.data();
+        for (std::size_t i = 0; i < kWindow; ++i, ++slots) {
+          out[count] = {entry.page, slots};
+          count += static_cast<std::size_t>(slots->key - first <= stop - first);
+        }
+      } while (slots <= last_home || slots[-1].key <= stop);
+      if (stop == last) return count;
       first = stop + 1;
     }
   }
@@ -128,6 +149,8 @@ class KeyStore {
   }
   std::size_t homes() const { return std::size_t{1} << (64 - home_shift_); }
   std::size_t slots_per_page() const;
+  /// The tags of a page follow its slots.
+  std::uint32_t* tags_of(Slot* slots) const { return reinterpret_cast<std::uint32_t*>(slots + tags_offset_); }
 
   Page blank_page(Key first, std::uint32_t depth);
   void move_keys(const Page& from, std::size_t slots);
@@ -143,6 +166,7 @@ class KeyStore {
   bool tagged_;
   int home_shift_;
   int directory_shift_ = 63;
+  std::size_t tags_offset_ = 0;
   std::int64_t size_ = 0;
   std::int64_t shrink_below_ = 0;
   std::vector<Entry> directory_ = std::vector<Entry>(2);

@@ -47,6 +47,10 @@ class TableSet {
   KeyRef draw_uniformly(Random& random) const;
   /// Replaces `into` with the keys that one round of eviction looks at: about `want` of them.
   void sample(Random& random, std::int64_t want, std::vector<KeyRef>& into) const;
+  /// Starts to fetch what the next `sample` with this stream will read.
+  void prefetch_sample(const Random& random, std::int64_t want) const {
+    if (!sizes_.per_slot()) buckets(0).prefetch_sample(random, want);
+  }
 
  private:
   Buckets buckets(std::size_t slot) const { return {database_.stores(slot), sizes_[slot], table_}; }

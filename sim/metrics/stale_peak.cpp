@@ -17,7 +17,20 @@ StaleAmount most_of_each(StaleAmount a, StaleAmount b) {
 
 }  // namespace
 
-StaleAmount StalePeak::peak() const {
+/// Finds the first span after each key's deadline. Deadlines come in no order that a processor could predict, so the
+/// binary searches have no branches, and run side by side so that none waits for its own last step.
+void StalePeak::file_keys() {
+  std::array<std::size_t, std::tuple_size_v<decltype(unfiled_)>> spans{};
+  for (std::size_t count = ends_.size(); count > 1; count -= count / 2) {
+    const Time* middle = &ends_[count / 2 - 1];
+    for (std::size_t i = 0; i < unfiled_count_; ++i) spans[i] += count / 2 * static_cast<std::size_t>(middle[spans[i]] <= unfiled_[i].since);
+  }
+  for (std::size_t i = 0; i < unfiled_count_; ++i) changes_[spans[i]] = changes_[spans[i]] + StaleAmount{1, unfiled_[i].bytes};
+  unfiled_count_ = 0;
+}
+
+StaleAmount StalePeak::peak() {
+  file_keys();
   StaleAmount level;
   StaleAmount most;
   for (const StaleAmount& change : changes_) most = most_of_each(most, level = level + change);
@@ -25,6 +38,7 @@ StaleAmount StalePeak::peak() const {
 }
 
 void StalePeak::start_span() {
+  file_keys();
   if (ends_.size() >= tidy_at_) forget_overtaken_spans();
   ends_.emplace_back();
   changes_.push_back(StaleAmount{} - removed_);

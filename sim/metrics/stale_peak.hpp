@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/time.hpp"
+#include <array>
 
 namespace ttlsim {
 
@@ -29,20 +30,18 @@ class StalePeak {
     }
     removed_.keys += keys;
     removed_.bytes += bytes;
-    StaleAmount& change = changes_[first_span_after(since)];
-    change.keys += keys;
-    change.bytes += bytes;
+    unfiled_[unfiled_count_++] = {since, bytes};
+    if (unfiled_count_ == unfiled_.size()) file_keys();
   }
-  StaleAmount peak() const;
+  StaleAmount peak();
 
  private:
-  /// A binary search without branches, as deadlines come in no order that a processor could predict.
-  std::size_t first_span_after(Time since) const {
-    std::size_t first = 0;
-    for (std::size_t count = ends_.size(); count > 1; count -= count / 2)
-      first += count / 2 * static_cast<std::size_t>(ends_[first + count / 2 - 1] <= since);
-    return first;
-  }
+  struct StaleKey {
+    Time since;
+    std::int64_t bytes;
+  };
+
+  void file_keys();
   void start_span();
   void forget_overtaken_spans();
 
@@ -51,6 +50,8 @@ class StalePeak {
   StaleAmount removed_;                  ///< In the last span.
   StaleAmount limit_;                    ///< The removals that a span may take and still go on.
   std::size_t tidy_at_ = 0;
+  std::array<StaleKey, 32> unfiled_{};  ///< Not yet in `changes_`.
+  std::size_t unfiled_count_ = 0;
 };
 
 }  // namespace ttlsim

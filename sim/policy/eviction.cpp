@@ -61,7 +61,8 @@ Evictor::Evictor(const Context& context)
       samples_{context.settings[setting::kMaxmemorySamples]},
       lfu_log_factor_{static_cast<double>(context.settings[setting::kLfuLogFactor])},
       lfu_decay_minutes_{static_cast<std::uint32_t>(context.settings[setting::kLfuDecayTime])},
-      random_{context.seed / "eviction"} {
+      random_{context.seed / "eviction"},
+ counter_draws_{context.seed / "lfu"} {
   if (uses_tags(context.settings)) context.keys.observe(*this);
 }
 
@@ -76,7 +77,7 @@ void Evictor::on_hit(KeyRef key) {
   }
   std::uint32_t counter = decayed_counter(key.tag());
   const double odds = (std::max(counter, kFirstCount) - kFirstCount) * lfu_log_factor_ + 1;
-  if (counter < kTopCount && random_.unit() * odds < 1) ++counter;
+  if (counter < kTopCount && counter_draws_.unit() * odds < 1) ++counter;
   key.tag() = now_in(kMinute) << 8 | counter;
 }
 
@@ -106,6 +107,8 @@ bool Evictor::evict() {
     const KeyRef victim = score_ == Score::Random ? draw_victim(cpu) : best_of_pool(cpu);
     cpu += run_.keys.remove(victim, Cause::Evicted);
   }
+  // Neighbouring buckets lie far apart in the store, so the next sample is fetched while other requests run.
+  if (!found_.empty() && score_ != Score::Random) run_.keys.tables(run_.keys.used_databases().front(), table_).prefetch_sample(random_, samples_);
   run_.thread.work_in_rounds(cpu);
   return run_.keys.headroom() >= 0;
 }
@@ -143,8 +146,13 @@ void Evictor::offer(KeyRef key) {
   const Candidate candidate{score_of(key), key->key, key.db()};
   const bool full = pool_.size() == kPoolSize;
   if (full && candidate.score <= pool_.front().score) return;
-  pool_.insert(std::ranges::lower_bound(pool_, candidate.score, {}, &Candidate::score), candidate);
-  if (full) pool_.erase(pool_.begin());
+  // Counting has no branch to mispredict.
+  const auto place = pool_.begin() + std::ranges::count_if(pool_, [&](const Candidate& other) { return other.score < candidate.score; });
+  if (full) {
+    *std::move(pool_.begin() + 1, place, pool_.begin()) = candidate;
+  } else {
+    pool_.insert(place, candidate);
+  }
 }
 
 }  // namespace ttlsim

@@ -49,6 +49,7 @@ class Evictor final : public KeyObserver {
   double lfu_log_factor_;
   std::uint32_t lfu_decay_minutes_;
   Random random_;
+  Random counter_draws_;
   std::vector<Candidate> pool_;  ///< The best victim is last.
   std::vector<KeyRef> found_;
   std::size_t next_database_ = 0;
