@@ -37,7 +37,7 @@ BAD_COMBINATIONS = [
     ('policies=["ideal","ideal"]', "listed twice"),
     ('policies=["reddis-7.4"]', 'did you mean "redis-7.4"'),
     ('policies=[{"policy":"redis-7.4","hz":501}]', "policies.0.hz", "500"),
-    ('policies=[{"policy":"redis-7.4","sample_size":5}]', "no such setting"),
+    ('policies=[{"policy":"redis-7.4","segment_size":5000}]', "no such setting"),
     ('workload.b={"preload":1e12,"ttl":9}', "is available"),
 ]
 

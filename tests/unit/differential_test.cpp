@@ -109,20 +109,25 @@ class RealServer : public testing::Test {
 
  private:
   /// A command that may block gets a client of its own, and is waited for until it is answered or blocked.
+  static std::optional<Reply> reply_within(Connection& client, Time timeout) {
+    Connection::exchange(std::array{&client}, timeout);
+    return client.take();
+  }
+
   Reply send(const std::vector<std::string>& words) {
     const bool may_block = words.front().starts_with('B') && !words.front().starts_with("BIT");
     if (!may_block) {
       real_.send({words.begin(), words.end()});
       return real_.receive();
     }
-    blocked_.remove_if([](Connection& client) { return client.poll(0).has_value(); });
+    blocked_.remove_if([](Connection& client) { return reply_within(client, 0).has_value(); });
     Connection client = process_.connect();
     const std::string name = fmt::format("waiter{}", ++waiters_);
     client.send({"CLIENT", "SETNAME", name});
     client.send({words.begin(), words.end()});
     client.receive();
     while (true) {
-      if (const auto reply = client.poll(100 * kMicrosecond)) return *reply;
+      if (const auto reply = reply_within(client, 100 * kMicrosecond)) return *reply;
       const std::string clients = real_.call({"CLIENT", "LIST"}).text;
       if (clients[clients.find("flags=", clients.find(name + " ")) + 6] == 'b') break;
     }
