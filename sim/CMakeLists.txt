@@ -46,9 +46,12 @@ target_compile_definitions(study PRIVATE TTLSIM_VERSION="${PROJECT_VERSION}")
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ttlsim ${cli_sources})
 target_link_libraries(ttlsim PRIVATE advice import inspection live Boost::program_options)
-set_target_properties(core memory metrics thread keyspace values commands policy server workload trace snapshot
+set_target_properties(core memory metrics thread keyspace policy server workload trace snapshot
                       PROPERTIES INTERPROCEDURAL_OPTIMIZATION "${TTLSIM_LINK_TIME_OPTIMIZATION}")
 # The other folders are not on the hot path, and compile in half the time with less optimisation.
-foreach(cold release scenario inspection info live advice import ttlsim)
-  target_compile_options(${cold} PRIVATE $<$<CONFIG:Release>:-O1>)
+foreach(warm values commands report)
+  target_compile_options(${warm} PRIVATE $<$<CONFIG:Release>:-O2> $<$<BOOL:${TTLSIM_SANITIZE}>:-O0>)
+endforeach()
+foreach(cold release scenario inspection study info live advice import ttlsim)
+  target_compile_options(${cold} PRIVATE $<$<CONFIG:Release>:-O1> $<$<BOOL:${TTLSIM_SANITIZE}>:-O0>)
 endforeach()

@@ -8,7 +8,7 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources} example/full_sweep.cpp fuzz/parsers.cpp)
 target_link_libraries(unit_tests PRIVATE advice import inspection live GTest::gtest_main)
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(unit_tests PRIVATE -O0)
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
 
 # Apart from the others, so that ThreadSanitizer needs only a few folders built.
