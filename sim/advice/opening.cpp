@@ -127,6 +127,13 @@ std::string waits_of(Columns columns) {
                      several ? "" : ", and the longest wait is " + mean_of(*worst, "wait_max_ms"), caveat);
 }
 
+std::string overflow_of(const TableColumn& column) {
+  const double refused = column.figures.mean.value("writes_refused");
+  if (refused == 0) return "";
+  return fmt::format("The server is full: under {}, it refuses {} writes.", printable(column.name),
+                     show_count(refused));
+}
+
 std::string against_the_limit(const Figures& run, double limit, double peak) {
   if (limit == 0) {
     return ", so maxmemory must be above that. Fragmentation, client buffers and a fork for a snapshot come "
@@ -157,6 +164,7 @@ std::string opening_verdict(const Scenario& scenario, std::span<const TableColum
       waits_of(judged)};
   const Figures& first = judged.front()->figures.mean;
   if (long_wait(first) && !wastes_memory(first)) std::ranges::reverse(sentences);
+  sentences.insert(sentences.begin(), overflow_of(*judged.front()));
   std::erase(sentences, "");
   return join(sentences, " ");
 }

@@ -16,6 +16,7 @@ std::string path_title(const std::string& path) {
 }
 
 std::string shown_cell(const std::string& cell, const VariedPath& path) {
+  if (cell.starts_with('+')) return "+" + shown_cell(cell.substr(1), path);
   const std::optional<double> number = parse<double>(cell);
   if (number && path.unit == VariedPath::unit_of(Kind::Duration)) return show_seconds(*number);
   if (number && path.unit == VariedPath::unit_of(Kind::Size)) return show_bytes(*number);
@@ -101,10 +102,10 @@ std::string canary(const Tuning& tuning) {
                         now.value("expired_stale_perc"), then.value("expired_stale_perc"));
   }
   return wrapped(
-      text + fmt::format(
-                 "the keyspace's expires from about {} to {}. The CPU shown is that of expiry and SCAN; a "
-                 "higher hz also runs the server's other upkeep more often.",
-                 show_count(now.value("ttl_keys_mean")), show_count(then.value("ttl_keys_mean"))),
+      text + fmt::format("the keyspace's expires, as a mean over time, from about {} to {}. The CPU shown is "
+                         "that of expiry and SCAN; a "
+                         "higher hz also runs the server's other upkeep more often.",
+                         show_count(now.value("ttl_keys_mean")), show_count(then.value("ttl_keys_mean"))),
       0);
 }
 

@@ -47,14 +47,7 @@ std::string refutation(const ModelRun& run, const Observation& seen) {
     return "no steady workload that was tried brings the model within 10% of INFO, so expiry alone cannot "
            "explain these dumps";
   }
-  const double predicted = run.results.expired_stale_perc.value_or(0);
-  if (!seen.stale_percent || std::abs(*seen.stale_percent - predicted) <= std::max(2.0, 0.25 * predicted))
-    return "";
-  return fmt::format(
-      "expired_stale_perc was not fitted, and it disagrees, so the true stale share is probably {}",
-      *seen.stale_percent < predicted
-          ? "lower: reads, a SCAN client or a higher effort remove keys that the model leaves"
-          : "higher: keys expire in bursts, or faster now than on average. Take two fresh dumps");
+  return seen.against_estimate(run.results.expired_stale_perc.value_or(0));
 }
 
 std::string info_verdict(const InfoFit& fit, const Observation& seen) {

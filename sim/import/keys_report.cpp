@@ -90,6 +90,12 @@ std::string disagreement(const KeysFit& fit, const Evidence& evidence,
                  "and take both dumps before it"
                : "fewer keys expire than the sample implies, so the traffic may have changed since the dumps";
   }
+  // A sample sees no stale keys, so the server's own estimate is all that can show a wrong hz or effort.
+  if (!evidence.sees_stale && info && !info->replica) {
+    if (std::string problem = info->against_estimate(run.results.expired_stale_perc.value_or(0));
+        !problem.empty())
+      return problem;
+  }
   double model_bytes = 0;
   for (const KeyFigures& group : run.results.groups)
     model_bytes += group.used_bytes_mean - group.stale_bytes_mean;

@@ -196,6 +196,15 @@ void note_drift(const std::vector<Info>& dumps, Observation& seen) {
 
 }  // namespace
 
+std::string Observation::against_estimate(double predicted) const {
+  if (!stale_percent || std::abs(*stale_percent - predicted) <= std::max(2.0, 0.25 * predicted)) return "";
+  return fmt::format(
+      "expired_stale_perc was not fitted, and it disagrees, so the true stale share is probably {}",
+      *stale_percent < predicted
+          ? "lower: reads, a SCAN client or a higher effort remove keys that the model leaves"
+          : "higher: keys expire in bursts, or faster now than on average. Take two fresh dumps");
+}
+
 double Observation::total(double Info::Database::* count) const {
   double sum = 0;
   for (const auto& [number, database] : databases) sum += database.*count;

@@ -41,6 +41,8 @@ struct Observation {
 
   Notes notes;
 
+  /// What it means if the server's expired_stale_perc is far from the model's. Empty if it is not.
+  std::string against_estimate(double predicted) const;
   double total(double Info::Database::* count) const;
   /// What counts against maxmemory besides keys and tables.
   double base_memory() const;

@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "policy/common_settings.hpp"
 #include "policy/registry.hpp"
+#include "release/release.hpp"
 
 namespace ttlsim {
 namespace {
@@ -99,15 +100,29 @@ PolicyChoice settle(const Listed& policy, const Json& shared, const Json& overri
 }
 
 /// Settings that describe the deployment rather than tune an algorithm must not be dropped in silence.
-void explain_lack(const std::string& setting, const Json& value, const Listed& policy, Notes& notes) {
-  if (setting == "maxmemory") {
-    const Field& field = *find_named(find_model("ideal")->settings, setting);
-    if (std::get<double>(checked_value(value, field, setting)) == 0) return;
+void explain_lack(const std::string& name, const Json& value, const Listed& policy, Notes& notes) {
+  if (name == setting::kMaxmemory.name) {
+    const Field field = setting::kMaxmemory;
+    if (std::get<double>(checked_value(value, field, name)) == 0) return;
     refuse("settings.maxmemory: {}: eviction is not modelled for {}; leave out that policy, or the limit",
            show_json(value), policy.model->name);
   }
-  if ((setting == "scan_rate" && value != 0) || setting == "databases" || setting == "maxmemory_policy") {
-    notes.emplace_back(fmt::format("{} has no {}, and runs without it", quote(policy.name), setting));
+  const bool switched_on =
+      (name == setting::kScanRate.name || name == setting::kClusterSlots.name) && value != 0;
+  if (switched_on || name == setting::kDatabases.name || name == setting::kMaxmemoryPolicy.name) {
+    notes.emplace_back(fmt::format("{} has no {}, and runs without it", quote(policy.name), name));
+  }
+}
+
+/// The textbook's settings also change a real server's algorithm, which a shared value may do unawares.
+void note_changed_algorithm(const PolicyChoice& policy, Notes& notes) {
+  if (release_for(policy.model->name) == nullptr) return;
+  for (const std::string_view name :
+       {setting::kSampleSize.name, setting::kRepeatThreshold.name, setting::kTimeBudget.name}) {
+    const Field& field = *find_named(policy.model->settings, name);
+    if (*policy.settings.find(field) != checked_value(parse_json_or_text(field.fallback), field, ""))
+      notes.emplace_back(
+          fmt::format("{} runs with a changed {}, which no real server allows", quote(policy.label), name));
   }
 }
 
@@ -165,6 +180,7 @@ Json read_policies(const Json& document, const Json& overrides, const std::vecto
     if (!policy.model->caveat.empty()) scenario.notes.push_back(policy.model->caveat);
     spelled_out.push_back({{"policy", policy.model->name}, {"label", policy.name}});
     scenario.policies.push_back(settle(policy, shared, overrides, spelled_out.back()));
+    note_changed_algorithm(scenario.policies.back(), scenario.notes);
   }
   return spelled_out;
 }

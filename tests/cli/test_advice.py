@@ -160,6 +160,13 @@ class Opening(Told):
         self.near(peak, float(run["used_bytes_peak"]) + 2**21, 0.01)
         self.near(share, peak / 2**25, 0.01)
 
+    def test_refused_writes_come_first(self):
+        self.assertRegex(self.words({**STEADY, "settings": {"maxmemory": "4mb"}}), "^The server is full")
+
+    def test_a_changed_algorithm_is_pointed_out(self):
+        done = self.call("run", self.write({**STEADY, "settings": {"sample_size": 40}}), "--csv")
+        self.assertIn("changed sample_size", done.stderr)
+
     def test_a_folder_keeps_the_answer_and_gives_the_same_one_again(self):
         text = self.told(STEADY, "--out", "out")
         answer = json.loads((self.folder / "out/study.json").read_text())["answer"]

@@ -65,6 +65,13 @@ class ImportKeys(Case):
             self.near(self.summary(scenario, "--policy", "redis-7.2", "--scale", "auto")[0]["keys_mean"], keys, 0.03)
             self.assertEqual("--scale auto" in report, keys > 1e6)
 
+    def test_a_sample_is_held_against_the_servers_own_estimate(self):
+        draws = self.write(sample(3000, 20), "sample")
+        for estimate, warned in (1, True), (30, False):
+            dump = self.write(info(36_000, 36_000, expired_stale_perc=estimate), "info")
+            report = " ".join(self.imported("--sample", draws, "--info", dump)[1].split())
+            self.assertEqual("expired_stale_perc was not fitted" in report, warned, report)
+
     def test_refusals(self):
         dump, draws = self.write(INFO, "info"), self.write(sample(5, 5), "sample")
         for words, fragment in [

@@ -104,8 +104,9 @@ TEST(ScenarioText, ReadsBackAsTheSameRuns) {
 
 /// This fails when a field can be read but not written, once any scenario of the project uses it.
 TEST(ScenarioText, KeepsEveryFieldOfTheProjectsScenarios) {
-  const auto groups_of = [](const ScenarioFile& file) {
-    return parse_json(file.spell_out({}, {}, true)).value("workload", Json::object());
+  const Overrides with_every_feature{{}, {"redis-7.4"}};
+  const auto groups_of = [&](const ScenarioFile& file) {
+    return parse_json(file.spell_out(with_every_feature, {}, true)).value("workload", Json::object());
   };
   int compared = 0;
   for (const char* folder : {SOURCE_DIR "/scenarios", SOURCE_DIR "/tests/data/recordings"}) {
@@ -113,7 +114,7 @@ TEST(ScenarioText, KeepsEveryFieldOfTheProjectsScenarios) {
       if (entry.path().extension() != ".json") continue;
       const ScenarioFile file = ScenarioFile::load(entry.path().string());
       const Json original = groups_of(file);
-      const Json copy = groups_of(ScenarioFile{file.resolve({}).scenario.text(), "copy"});
+      const Json copy = groups_of(ScenarioFile{file.resolve(with_every_feature).scenario.text(), "copy"});
       for (const auto& [name, group] : original.items()) {
         for (const auto& [key, value] : group.items()) {
           const Json fallback = parse_json_or_text(find_named(form_named("group").fields, key)->fallback);
