@@ -15,8 +15,9 @@ namespace ttlsim {
 namespace {
 
 std::vector<ColumnId> complaints_of(const Figures& run) {
+  constexpr ColumnId kStaleBytes{"stale_bytes_mean"};
   std::vector<ColumnId> complaints;
-  if (wastes_memory(run)) complaints.emplace_back(ColumnId{"stale_bytes_mean"});
+  if (wastes_memory(run)) complaints.push_back(kStaleBytes);
   if (const auto wait = long_wait(run)) complaints.push_back(*wait);
   return complaints;
 }

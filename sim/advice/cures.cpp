@@ -198,6 +198,7 @@ std::vector<Change> Cures::jitters(const RunFigures& today) const {
   constexpr double kTimesTheBacklog = 10;
   constexpr double kFewestKeys = 10;
   std::vector<double> expiries;
+  expiries.reserve(scenario_.groups.size());
   for (std::size_t group = 0; group < scenario_.groups.size(); ++group)
     expiries.push_back(comes_due_together(scenario_.groups[group]) ? today.groups[group].value("became_stale")
                                                                    : 0);

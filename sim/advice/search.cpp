@@ -99,6 +99,7 @@ std::vector<Trial> Search::next_round(const Point& point, const std::vector<Cure
     if (foot == nullptr || !known_weak) continue;
 
     std::vector<const Trial*> tried;
+    tried.reserve(ladder.rungs.size());
     for (const Change& rung : ladder.rungs) tried.push_back(find(point, rung));
     const auto [low, high, too_weak] = Bracket{tried, *foot, ladder.kind, *known_weak, ceiling};
     if (low == high) {

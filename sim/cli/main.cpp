@@ -14,7 +14,7 @@ std::string overview(const std::vector<Command>& commands) {
   std::string text =
       "ttlsim simulates key expiration: how long keys stay in memory past their TTL, what they hold, and\n"
       "which setting fixes it.\n\nUsage: ttlsim COMMAND [options]\n\nCommands:\n";
-  for (const Command& command : commands) text += fmt::format("  {:<10}{}\n", command.name, command.summary);
+  for (const Command& command : commands) text += fmt::format("  {:<11}{}\n", command.name, command.summary);
   return text + R"(
 Examples:
   ttlsim run scenarios/twitter-cluster4.json

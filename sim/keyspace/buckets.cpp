@@ -1,6 +1,7 @@
 #include "keyspace/buckets.hpp"
-#include <utility>
+
 #include <span>
+#include <utility>
 
 namespace ttlsim {
 namespace {
@@ -28,7 +29,8 @@ void Buckets::prefetch(Key position) const {
   if (with_lasting_) stores_.lasting.prefetch(position & ~within_);
 }
 
-[[gnu::always_inline]] inline std::size_t Buckets::collect(Key position, std::vector<KeyRef>& into, std::size_t count) const {
+[[gnu::always_inline]] inline std::size_t Buckets::collect(Key position, std::vector<KeyRef>& into,
+                                                           std::size_t count) const {
   const std::size_t before = count;
   count = stores_.expiring.collect(position & ~within_, position | within_, into, count);
   if (!with_lasting_) return count;
@@ -38,7 +40,9 @@ void Buckets::prefetch(Key position) const {
   return count;
 }
 
-void Buckets::gather(Key position, std::vector<KeyRef>& into) const { into.resize(collect(position, into, into.size())); }
+void Buckets::gather(Key position, std::vector<KeyRef>& into) const {
+  into.resize(collect(position, into, into.size()));
+}
 
 std::int64_t Buckets::sweep(Key& position, std::int64_t want, std::int64_t most_steps,
                             std::vector<KeyRef>& into) const {
@@ -129,7 +133,8 @@ void Buckets::prefetch_sample(Random random, std::int64_t want) const {
   const std::uint64_t start = random();
   if (shape_.rules().storage == TableRules::Storage::Wide) return prefetch(start);
   // About as many buckets as a sample takes at this load.
-  const std::int64_t buckets = std::min(kMostAtOnce, 1 + want * count() / std::max<std::int64_t>(shape_.keys(), 1));
+  const std::int64_t buckets =
+      std::min(kMostAtOnce, 1 + want * count() / std::max<std::int64_t>(shape_.keys(), 1));
   for (std::int64_t i = 0; i < buckets; ++i) prefetch(start_of_index(start + static_cast<std::uint64_t>(i)));
 }
 

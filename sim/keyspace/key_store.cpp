@@ -38,12 +38,7 @@ KeyStore::Page KeyStore::blank_page(Key first, std::uint32_t depth) {
     small_page_.resize(count + (tagged_ ? count * sizeof(std::uint32_t) / sizeof(Slot) : 0));
   auto* slots = has_small_page() ? small_page_.data() : static_cast<Slot*>(pool_.take());
   std::uninitialized_fill_n(slots, count, Slot{});
-  return {slots,
-          tagged_ ? tags_of(slots) : nullptr,
-          first,
-          0,
-          static_cast<std::uint16_t>(depth),
-          db_};
+  return {slots, tagged_ ? tags_of(slots) : nullptr, first, 0, static_cast<std::uint16_t>(depth), db_};
 }
 
 KeyStore::Place KeyStore::insert(Slot slot) {

@@ -76,7 +76,8 @@ class KeyStore {
   /// A uniform draw. The store must not be empty.
   Place random_key(Random& random) const;
 
-  /// How many slots a walk reads at once. Whether a slot is empty is a coin toss, so this saves a branch for each.
+  /// How many slots a walk reads at once. Whether a slot is empty is a coin toss, so this saves a branch for
+  /// each.
   static constexpr int kLongStride = 16;
 
   /// Calls `visit(place)` on the keys from `first` to `last` inclusive, in order, while it returns true.
@@ -100,9 +101,11 @@ class KeyStore {
     }
   }
 
-  /// Puts the keys of a range that holds only a few at `into[count]` on, and returns the new count. It leaves `into`
-  /// longer than that. Whether a slot is in the range is a coin toss, so it looks at four without a branch.
-  [[gnu::always_inline]] std::size_t collect(Key first, Key last, std::vector<Place>& into, std::size_t count) const {
+  /// Puts the keys of a range that holds only a few at `into[count]` on, and returns the new count. It leaves
+  /// `into` longer than that. Whether a slot is in the range is a coin toss, so it looks at four without a
+  /// branch.
+  [[gnu::always_inline]] std::size_t collect(Key first, Key last, std::vector<Place>& into,
+                                             std::size_t count) const {
     constexpr std::size_t kWindow = 4;
     last = std::min(last, kNoKey - 1);
     while (true) {

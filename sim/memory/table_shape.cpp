@@ -63,7 +63,8 @@ void TableShape::resize(std::int64_t buckets) {
   granted_changes_ = quiet_changes_;
 }
 
-/// A step moves the next bucket that is not empty, or gives up after ten. A wide table that grows passes over none.
+/// A step moves the next bucket that is not empty, or gives up after ten. A wide table that grows passes over
+/// none.
 void TableShape::pace_rehash() {
   constexpr double kEmptyBucketsPerStep = 10;
   const auto keys = static_cast<double>(paced_keys_ = keys_);
@@ -74,7 +75,9 @@ void TableShape::pace_rehash() {
   keys_per_step_ = buckets_per_step_ * keys / old;
 }
 
-std::int64_t TableShape::rehash_steps_left() const { return std::llround(std::ceil(old_buckets_left_ / buckets_per_step_)); }
+std::int64_t TableShape::rehash_steps_left() const {
+  return std::llround(std::ceil(old_buckets_left_ / buckets_per_step_));
+}
 
 std::int64_t TableShape::rehash(std::int64_t steps) {
   if (!rehashing()) return 0;

@@ -7,7 +7,9 @@ namespace ttlsim {
 
 namespace {
 
-std::int64_t requests_to_primary(const Counts& counts) { return counts[Count::Requests] - counts[Count::ReplicaReads]; }
+std::int64_t requests_to_primary(const Counts& counts) {
+  return counts[Count::Requests] - counts[Count::ReplicaReads];
+}
 
 }  // namespace
 
@@ -98,7 +100,8 @@ void Ledger::set_stale_estimate(double share) {
 }
 
 Waits& Ledger::waits() {
-  if (!waits_) waits_.emplace(events_, warmup_, series_, [this] { return requests_to_primary(sample().counts); });
+  if (!waits_)
+    waits_.emplace(events_, warmup_, series_, [this] { return requests_to_primary(sample().counts); });
   return *waits_;
 }
 

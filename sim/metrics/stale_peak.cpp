@@ -17,15 +17,17 @@ StaleAmount most_of_each(StaleAmount a, StaleAmount b) {
 
 }  // namespace
 
-/// Finds the first span after each key's deadline. Deadlines come in no order that a processor could predict, so the
-/// binary searches have no branches, and run side by side so that none waits for its own last step.
+/// Finds the first span after each key's deadline. Deadlines come in no order that a processor could predict,
+/// so the binary searches have no branches, and run side by side so that none waits for its own last step.
 void StalePeak::file_keys() {
   std::array<std::size_t, std::tuple_size_v<decltype(unfiled_)>> spans{};
   for (std::size_t count = ends_.size(); count > 1; count -= count / 2) {
     const Time* middle = &ends_[count / 2 - 1];
-    for (std::size_t i = 0; i < unfiled_count_; ++i) spans[i] += count / 2 * static_cast<std::size_t>(middle[spans[i]] <= unfiled_[i].since);
+    for (std::size_t i = 0; i < unfiled_count_; ++i)
+      spans[i] += count / 2 * static_cast<std::size_t>(middle[spans[i]] <= unfiled_[i].since);
   }
-  for (std::size_t i = 0; i < unfiled_count_; ++i) changes_[spans[i]] = changes_[spans[i]] + StaleAmount{1, unfiled_[i].bytes};
+  for (std::size_t i = 0; i < unfiled_count_; ++i)
+    changes_[spans[i]] = changes_[spans[i]] + StaleAmount{1, unfiled_[i].bytes};
   unfiled_count_ = 0;
 }
 

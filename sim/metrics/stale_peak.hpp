@@ -1,10 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "core/time.hpp"
-#include <array>
 
 namespace ttlsim {
 

@@ -62,7 +62,7 @@ Evictor::Evictor(const Context& context)
       lfu_log_factor_{static_cast<double>(context.settings[setting::kLfuLogFactor])},
       lfu_decay_minutes_{static_cast<std::uint32_t>(context.settings[setting::kLfuDecayTime])},
       random_{context.seed / "eviction"},
- counter_draws_{context.seed / "lfu"} {
+      counter_draws_{context.seed / "lfu"} {
   if (uses_tags(context.settings)) context.keys.observe(*this);
 }
 
@@ -108,7 +108,8 @@ bool Evictor::evict() {
     cpu += run_.keys.remove(victim, Cause::Evicted);
   }
   // Neighbouring buckets lie far apart in the store, so the next sample is fetched while other requests run.
-  if (!found_.empty() && score_ != Score::Random) run_.keys.tables(run_.keys.used_databases().front(), table_).prefetch_sample(random_, samples_);
+  if (!found_.empty() && score_ != Score::Random)
+    run_.keys.tables(run_.keys.used_databases().front(), table_).prefetch_sample(random_, samples_);
   run_.thread.work_in_rounds(cpu);
   return run_.keys.headroom() >= 0;
 }
@@ -147,7 +148,9 @@ void Evictor::offer(KeyRef key) {
   const bool full = pool_.size() == kPoolSize;
   if (full && candidate.score <= pool_.front().score) return;
   // Counting has no branch to mispredict.
-  const auto place = pool_.begin() + std::ranges::count_if(pool_, [&](const Candidate& other) { return other.score < candidate.score; });
+  const auto place = pool_.begin() + std::ranges::count_if(pool_, [&](const Candidate& other) {
+                       return other.score < candidate.score;
+                     });
   if (full) {
     *std::move(pool_.begin() + 1, place, pool_.begin()) = candidate;
   } else {

@@ -21,7 +21,8 @@ void Server::play(std::span<const Request> batch) {
       events_.advance_to(request.time, Phase::Request);
       if (!request.has(Request::kUncounted)) ledger_.count(request.group, Count::Requests);
       execute(request);
-      if (thread_.busy() && !request.has(Request::kUncounted) && request.op != Op::ReplicaGet) thread_.answer();
+      if (thread_.busy() && !request.has(Request::kUncounted) && request.op != Op::ReplicaGet)
+        thread_.answer();
     }
   }
 }

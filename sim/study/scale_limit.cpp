@@ -16,6 +16,8 @@ namespace {
 // Each of these keeps one kind of error to a percent or two, in a figure that one group makes up alone. A
 // group that has only a share of the figure may be that much rougher.
 constexpr double kFewestCyclesInAStay = 8;
+/// Keys that fall due together are all early or late by the same part of a cycle, which no mean evens out.
+constexpr double kMoreCyclesInAMassExpiry = 3;
 constexpr double kShortestStay = 0.1;
 constexpr double kShortestTtl = 0.05;
 constexpr double kSmallestBatch = 25;
@@ -79,7 +81,8 @@ double median_ttl(const Ttl& ttl) {
   std::ranges::sort(atoms, {}, &Ttl::Atom::seconds);
   double share = 0;
   for (const Ttl::Atom& atom : atoms) {
-    if ((share += atom.share) >= 0.5) return atom.seconds;
+    share += atom.share;
+    if (share >= 0.5) return atom.seconds;
   }
   return atoms.back().seconds;
 }
@@ -240,8 +243,10 @@ ScaleLimit observed_limit(const Scenario& scenario, const PolicyChoice& policy, 
     limits.needs_many(expired, of_stale_keys, "keys that expire");
     limits.needs_many_bytes(expired, of_stale_bytes);
     limits.needs_fine_steps(std::max({of_keys, of_bytes, of_reads}));
+    const Distribution& ttl = scenario.groups[i].ttl.base;
+    const bool together = ttl.contains(Distribution::Form::At) || ttl.contains(Distribution::Form::Align);
     if (cycles && !own.survival.steps.empty())
-      limits.needs_long_stays(own.survival, 1 / hz_in_force(settings),
+      limits.needs_long_stays(own.survival, (together ? kMoreCyclesInAMassExpiry : 1) / hz_in_force(settings),
                               std::max(of_stale_keys, of_stale_bytes));
   }
   if (settings.value_or(setting::kScanRate, 0) > 0) {

@@ -26,7 +26,8 @@ double check_backlog(const Scenario& scenario) {
   double bytes = 0;
   for (const Group& group : scenario.groups) {
     const double due = requests_due_at_start(group);
-    if ((bytes += due * kBytesEach) <= static_cast<double>(available_memory())) continue;
+    bytes += due * kBytesEach;
+    if (bytes <= static_cast<double>(available_memory())) continue;
     refuse(
         "workload.{}.preload: a steady start would have up to {} reads or refills under way, which do not "
         "fit in memory; use --scale auto, or shorten read_after or refill_delay",

@@ -77,9 +77,11 @@ TEST(Rehash, HoldsBothArraysUntilTicksHaveEmptiedTheOldOne) {
   EXPECT_EQ(run.samples[15].used_bytes, settled);
 }
 
-// The cycle leaves a table alone below 1% until its shrink is done. Real servers paused for under half a second.
+// The cycle leaves a table alone below 1% until its shrink is done. Real servers paused for under half a
+// second.
 TEST(Rehash, HoldsUpTheEndOfAMassExpiryOnlyBriefly) {
-  const char* json = R"({"duration": 9, "sample_every": 0.1, "workload": {"a": {"preload": 500000, "ttl": {"at": 0.1}}}})";
+  const char* json =
+      R"({"duration": 9, "sample_every": 0.1, "workload": {"a": {"preload": 500000, "ttl": {"at": 0.1}}}})";
   for (const char* policy : {"redis-7.4", "valkey-9.1"}) {
     const auto in_the_tail = [](const Sample& sample) { return sample.keys > 0 && sample.keys < 6000; };
     EXPECT_LE(std::ranges::count_if(results_of(json, policy).samples, in_the_tail), 8) << policy;
