@@ -18,7 +18,7 @@ constexpr int kUsualKeys = 1'000'000;
 int whole_option(const Arguments& arguments, const std::string& name, int usual, int least, int most) {
   const auto text = arguments.value(name);
   const double number = text ? parse<double>(*text).value_or(0) : usual;
-  if (!(number >= least && number <= most) || number != std::floor(number))
+  if (number < least || number > most || number != std::floor(number))
     refuse("--{} {}: it must be a whole number from {} to {}", name, quote(text.value_or("")), least, most);
   return static_cast<int>(number);
 }
@@ -64,6 +64,7 @@ int calibrate(const Arguments& arguments) {
   print_notes(calibration.notes);
   print_notes(doubts_about_costs(calibration, keys, rounds));
   std::vector<std::string> members;
+  members.reserve(calibration.costs.size());
   for (const MeasuredCost& cost : calibration.costs)
     members.push_back(fmt::format(R"(  "{}": "{}ns")", cost.name, cost.median));
   print_out(fmt::format("{{\n{}\n}}\n", join(members, ",\n")));

@@ -45,6 +45,7 @@ std::string title_of(const Family& family, const Census& census) {
 /// Those that waste the most first, and then the largest.
 std::vector<const Family*> by_weight(const Census& census) {
   std::vector<std::pair<std::pair<Bytes, Bytes>, const Family*>> weighed;
+  weighed.reserve(census.families.size());
   for (const Family& family : census.families)
     weighed.push_back({{family.stale().bytes, family.all.bytes}, &family});
   std::ranges::stable_sort(weighed, std::greater{}, [](const auto& entry) { return entry.first; });

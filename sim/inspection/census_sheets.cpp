@@ -58,7 +58,8 @@ std::string deadlines_csv(const Census& census) {
     for (auto bin = family.deadlines.begin(); bin != family.deadlines.end();) {
       DeadlineBin merged = *bin;
       const Millis limit = merged.from + std::max(kNarrowest, std::abs(merged.from) / 16);
-      while (++bin != family.deadlines.end() && bin->to <= limit && (bin->from < 0) == (merged.from < 0)) {
+      for (++bin; bin != family.deadlines.end() && bin->to <= limit && (bin->from < 0) == (merged.from < 0);
+           ++bin) {
         merged.to = bin->to;
         merged.amount += bin->amount;
       }

@@ -1,6 +1,7 @@
 #include "metrics/wait_histogram.hpp"
 
 #include <cmath>
+#include <ranges>
 
 namespace ttlsim {
 
@@ -36,9 +37,9 @@ Time WaitHistogram::mean(std::int64_t requests) const {
 Time WaitHistogram::percentile(double share, std::int64_t requests) const {
   constexpr double kRounding = 1e-9;
   double longer = (1 - share) * static_cast<double>(std::max(requests, sum().count)) + kRounding;
-  for (auto bin = bins_.rbegin(); bin != bins_.rend(); ++bin) {
-    longer -= static_cast<double>(bin->count);
-    if (longer < 0) return std::llround(bin->total / static_cast<double>(bin->count));
+  for (const Bin& bin : std::views::reverse(bins_)) {
+    longer -= static_cast<double>(bin.count);
+    if (longer < 0) return std::llround(bin.total / static_cast<double>(bin.count));
   }
   return 0;
 }

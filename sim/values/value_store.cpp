@@ -28,7 +28,7 @@ void ValueStore::put(const KeyName& name, std::unique_ptr<HeldValue> value, Mill
   if (!admits(footprint)) return;
   KeyRef key = keys_.find(name.db, name.key);
   const bool live = key && !keys_.is_expired(key);
-  const bool past = deadline < clock_.now_ms() && !(live && key->deadline == deadline);
+  const bool past = deadline < clock_.now_ms() && (!live || key->deadline != deadline);
   const bool dropped = past && !rules_.stores_past_deadlines;
   if (key && (!live || dropped)) remove(name);
   if (dropped) return;

@@ -11,6 +11,17 @@ def zipf_reads(scale, **settings):
     return {"duration": SECONDS, "workload": {"pages": group}, "settings": settings}
 
 
+def five_groups(scale):
+    """The same work in five equal groups, whose requests must be merged."""
+    return {"duration": SECONDS, "workload": dict.fromkeys("abcde", zipf_reads(scale / 5)["workload"]["pages"])}
+
+
+def evicting_replay(path, scale):
+    """The same reads with TTLs that outlast the run, under a limit that holds about as many keys."""
+    return {"trace": replay(path, "twr")["trace"] | {"ttl": "1h"},
+            "settings": {"maxmemory": round(340 * 2**20 * scale), "maxmemory_policy": "allkeys-lru"}}
+
+
 def overwrites(scale):
     """At scale 1, 8 million writes spread evenly over 2 million keys, so that none stays in a processor's cache."""
     return {"duration": 100, "workload": {"rows": {"keys": round(2e6 * scale), "writes": 8e4 * scale, "ttl": TTL}}}

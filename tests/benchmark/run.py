@@ -48,10 +48,10 @@ class Bench:
         user, system, kibibytes = report.read_text().split()
         return Cost(max(float(user) + float(system), 0.01), time.monotonic() - start, int(kibibytes) * 1024)
 
-    def run(self, scenario, policy=REFERENCE, *words):
+    def run(self, scenario, policy=REFERENCE, *words, jobs=1):
         (self.folder / "scenario.json").write_text(json.dumps(scenario))
         cost = self.time([self.binary, "sweep", "scenario.json", "--policy", policy, "--out", "out", "--overwrite",
-                          *words])
+                          "--jobs", jobs, *words])
         with open(self.folder / "out/timeseries.csv") as series:
             for row in csv.DictReader(series):
                 cost.requests += int(row["requests"])
@@ -82,24 +82,30 @@ class Bench:
                    f"{large.cpu / plain.cpu:.1f}"]
 
     def inputs(self):
-        """Each kind of input, beside the peer if there is one."""
-        yield ["Input", "M requests per CPU-second", "libCacheSim FIFO", "Ratio"]
+        """Each kind of input, beside the peer if there is one, on two cores, and without waits."""
+        yield ["Input", "M requests per CPU-second", "libCacheSim", "Ratio", "Two cores over one", "Cost of waits"]
         twr, text = inputs.write_traces(self.folder, self.scale)
         columns = "time-col=1,obj-id-col=2,obj-size-col=4,has-header=false,delimiter=,"
-        for name, scenario, (path, *form) in [
-                ("synthetic", inputs.zipf_reads(self.scale), [twr, "twr"]),
-                ("twr", inputs.replay(twr, "twr"), [twr, "twr"]),
-                ("Twitter CSV", inputs.replay(text, "twitter"), [text, "csv", "-t", columns])]:
-            ours, theirs = [], []
+        for name, scenario, peer in [
+                ("synthetic", inputs.zipf_reads(self.scale), [twr, "twr", "fifo"]),
+                ("five groups", inputs.five_groups(self.scale), [twr, "twr", "fifo"]),
+                ("twr", inputs.replay(twr, "twr"), [twr, "twr", "fifo"]),
+                ("twr with eviction", inputs.evicting_replay(twr, self.scale), [twr, "twr", "lru"]),
+                ("Twitter CSV", inputs.replay(text, "twitter"), [text, "csv", "fifo", "-t", columns])]:
+            rates, theirs, speedups, waits = [], [], [], []
             for _ in range(self.options.repeats):
-                ours.append(self.run(scenario))
+                ours = self.run(scenario)
+                rates.append(ours.rate)
+                waits.append(ours.cpu / self.run(scenario, REFERENCE, "--set", "settings.record_waits=false").cpu - 1)
+                speedups.append(ours.wall / self.run(scenario, jobs=2).wall)
                 if self.options.peer:
-                    peer = self.time([self.options.peer.resolve(), path, form[0], "fifo", ours[-1].peak_keys,
-                                      "--ignore-obj-size", 1, "-o", os.devnull, *form[1:]])
-                    theirs.append(ours[-1].requests / peer.cpu)
-            rate = median(cost.rate for cost in ours)
+                    cost = self.time([self.options.peer.resolve(), *peer[:3], ours.peak_keys, "--ignore-obj-size", 1,
+                                      "-o", os.devnull, *peer[3:]])
+                    theirs.append(ours.requests / cost.cpu)
+            rate = median(rates)
             yield [name, f"{rate / 1e6:.1f}",
-                   *([f"{median(theirs) / 1e6:.1f}", f"{rate / median(theirs):.1f}"] if theirs else ["-", "-"])]
+                   *([f"{median(theirs) / 1e6:.1f}", f"{rate / median(theirs):.1f}"] if theirs else ["-", "-"]),
+                   f"{median(speedups):.2f}", f"{median(waits):+.1%}"]
 
     def large(self):
         """Production sizes."""
@@ -137,10 +143,10 @@ class Bench:
         yield ["Study", "Wall time", "Peak memory"]
         tiny = {"duration": 10, "sample_every": 1, "workload": {"few": {"writes": 10, "ttl": 1}}}
         for runs in round(1e4 * self.scale), round(1e5 * self.scale):
-            cost = self.run(tiny, REFERENCE, "--vary", f"seed=1..{runs}")
+            cost = self.run(tiny, REFERENCE, "--vary", f"seed=1..{runs}", jobs=2)
             yield [f"{runs:,} tiny runs", f"{cost.wall:.1f} s", f"{cost.peak_bytes / 1e6:.0f} MB"]
         for jobs in 1, 2:
-            cost = self.run(inputs.zipf_reads(self.scale / 10), REFERENCE, "--replicates", 40, "--jobs", jobs)
+            cost = self.run(inputs.zipf_reads(self.scale / 10), REFERENCE, "--replicates", 40, jobs=jobs)
             yield [f"40 runs, --jobs {jobs}", f"{cost.wall:.1f} s", f"{cost.peak_bytes / 1e6:.0f} MB"]
 
 
