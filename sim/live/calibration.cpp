@@ -76,8 +76,8 @@ Calibration calibrate_costs(const ServerBinary& binary, std::int64_t keys, int r
     if (const auto found = timings.find(field.name); found != timings.end()) {
       calibration.costs.push_back(spread_of(found->first, found->second));
     } else if (is_machine_cost(field.name)) {
-      calibration.notes.push_back(fmt::format("{} is left out, and stays at {}: {}", field.name,
-                                              field.fallback, why_left_out(field.name, binary)));
+      calibration.notes.emplace_back(fmt::format("{} is left out, and stays at {}: {}", field.name,
+                                                 field.fallback, why_left_out(field.name, binary)));
     }
   }
   return calibration;

@@ -70,6 +70,7 @@ class Playback {
     if (slots_ > 0) claim_slots(server, slots_);
     if (!settings_[setting::kActive]) server.call({"DEBUG", "SET-ACTIVE-EXPIRE", "0"});
     std::vector<ValueType> types;
+    types.reserve(scenario_.groups.size());
     for (const Group& group : scenario_.groups) types.push_back(group.type);
     client_.warm_up(types);
     const double empty_bytes = info_in(server.call({"INFO"})).number("used_memory");
@@ -112,7 +113,7 @@ class Playback {
   }
 
   /// Sizes are drawn, so only the request itself shows whether it can be written.
-  const Request& playable(const Request& request) const {
+  Request playable(const Request& request) const {
     if (const auto obstacle = obstacle_to_writing(request.value()))
       refuse("workload.{}.{}", printable(scenario_.groups[request.group].name), *obstacle);
     return request;

@@ -17,7 +17,8 @@ std::string member_name(std::uint32_t number, std::size_t size) {
   std::string name(size, 'm');
   for (char& letter : name) {
     letter = static_cast<char>(kMemberAlphabet + number % kMemberAlphabet);
-    if ((number /= kMemberAlphabet) == 0) break;
+    number /= kMemberAlphabet;
+    if (number == 0) break;
   }
   return name;
 }

@@ -44,7 +44,9 @@ std::string lay_out(const Json& json, std::size_t depth, std::size_t taken) {
     const std::string name = member_name(json, key);
     const std::string piece = name + lay_out(member, depth + 1, indent.size() + name.size());
     const bool joins = depth > kDeepestListing && column + piece.size() + 2 < kPageWidth;
-    text += (text.empty() ? "" : ",") + (joins ? " " : "\n" + indent) + piece;
+    if (!text.empty()) text += ',';
+    text += joins ? " " : "\n" + indent;
+    text += piece;
     column = (joins ? column + 2 : indent.size()) + piece.size();
   }
   return bracketed(json, text + "\n" + indent.substr(2));

@@ -177,7 +177,7 @@ Json read_policies(const Json& document, const Json& overrides, const std::vecto
       scenario.notes.emplace_back(
           fmt::format("{} is modelled by {}", policy.typed_model, policy.model->name));
     }
-    if (!policy.model->caveat.empty()) scenario.notes.push_back(policy.model->caveat);
+    if (!policy.model->caveat.empty()) scenario.notes.emplace_back(policy.model->caveat);
     spelled_out.push_back({{"policy", policy.model->name}, {"label", policy.name}});
     scenario.policies.push_back(settle(policy, shared, overrides, spelled_out.back()));
     note_changed_algorithm(scenario.policies.back(), scenario.notes);
