@@ -1,6 +1,6 @@
 #include "values/zset_value.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

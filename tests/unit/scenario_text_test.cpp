@@ -34,13 +34,13 @@ class RandomDocuments {
     return one_of({fmt::format("{}ms", millis), static_cast<double>(millis) / 1000, millis / 1000 + 1});
   }
   Json size() {
-    const Json plain = one_of({below(500), "4kb", "1k", 100});
+    Json plain = one_of({below(500), "4kb", "1k", 100});
     return one_of({plain, form("uniform", {10, 10 + below(99)}), form("exponential", 77),
                    form("lognormal", {{"median", 300}, {"sigma", 0.6}}),
                    form("mix", {{{"weight", 1}, {"size", plain}}, {{"weight", 2}, {"size", 9}}})});
   }
   Json ttl(bool nests) {
-    const Json plain =
+    Json plain =
         one_of({nullptr, time(0, 9), "2h", form("uniform", Json::array({time(0, 2), time(3, 9)})),
                 form("exponential", time(0, 5)), form("at", time(5, 30)), form("align", time(1, 9))});
     if (!nests) return plain;
