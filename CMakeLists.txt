@@ -32,7 +32,8 @@ elseif(CMAKE_BUILD_TYPE STREQUAL Release)
   set(TTLSIM_LINK_TIME_OPTIMIZATION ON)
 endif()
 if(TTLSIM_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  # The tests share this build, and tracing every comparison would make them several times as slow.
+  add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth)
 endif()
 
 add_subdirectory(sim)

@@ -50,8 +50,8 @@ set_target_properties(core memory metrics thread keyspace policy server workload
                       PROPERTIES INTERPROCEDURAL_OPTIMIZATION "${TTLSIM_LINK_TIME_OPTIMIZATION}")
 # The other folders are not on the hot path, and compile in half the time with less optimisation.
 foreach(warm values commands report)
-  target_compile_options(${warm} PRIVATE $<$<CONFIG:Release>:-O2> $<$<BOOL:${TTLSIM_SANITIZE}>:-O0>)
+  target_compile_options(${warm} PRIVATE $<$<CONFIG:Release>:-O2>)
 endforeach()
 foreach(cold release scenario inspection study info live advice import ttlsim)
-  target_compile_options(${cold} PRIVATE $<$<CONFIG:Release>:-O1> $<$<BOOL:${TTLSIM_SANITIZE}>:-O0>)
+  target_compile_options(${cold} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()

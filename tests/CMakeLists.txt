@@ -8,7 +8,7 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources} example/full_sweep.cpp fuzz/parsers.cpp)
 target_link_libraries(unit_tests PRIVATE advice import inspection live GTest::gtest_main)
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_compile_options(unit_tests PRIVATE -O0)
+target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-O0>)
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
 
 # Apart from the others, so that ThreadSanitizer needs only a few folders built.
@@ -40,10 +40,14 @@ foreach(file ${python_tests})
 endforeach()
 # A real server is timed by the wall clock, so it gets the machine to itself.
 set_tests_properties(cli.measure PROPERTIES RUN_SERIAL ON)
+# The longest start first, so that no core idles at the end.
+set_tests_properties(cli.docs cli.recordings unit PROPERTIES COST 100)
 set_tests_properties(cli.docs cli.packaging PROPERTIES RESOURCE_LOCK build_folder)
 
 # Holding imports against known workloads takes many runs, and against a real server a quiet machine.
-set_tests_properties(unit PROPERTIES ENVIRONMENT "GTEST_FILTER=-*Import*")
-add_test(NAME unit.import COMMAND unit_tests --gtest_brief=1 --gtest_filter=*Import*)
-set_tests_properties(unit.import cli.import_live PROPERTIES LABELS release)
+# So do the properties of releases that run no code which their neighbours do not.
+set(heavy "*Import*:*/redis70:*/redis72:*/redis810:*/valkey80:*/valkey90:*/activeonly")
+set_tests_properties(unit PROPERTIES ENVIRONMENT "GTEST_FILTER=-${heavy}")
+add_test(NAME unit.heavy COMMAND unit_tests --gtest_brief=1 --gtest_filter=${heavy})
+set_tests_properties(unit.heavy cli.import_live PROPERTIES LABELS release)
 set_tests_properties(cli.import_live PROPERTIES RUN_SERIAL ON)
