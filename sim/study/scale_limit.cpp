@@ -17,7 +17,7 @@ namespace {
 // group that has only a share of the figure may be that much rougher.
 constexpr double kFewestCyclesInAStay = 8;
 /// Keys that fall due together are all early or late by the same part of a cycle, which no mean evens out.
-constexpr double kMoreCyclesInAMassExpiry = 3;
+constexpr double kMoreCyclesInAMassExpiry = 4;
 constexpr double kShortestStay = 0.1;
 constexpr double kShortestTtl = 0.05;
 constexpr double kSmallestBatch = 25;
