@@ -1,5 +1,7 @@
 #include "advice/tuning_sheet.hpp"
 
+#include <fmt/core.h>
+
 #include "core/csv.hpp"
 #include "core/text.hpp"
 #include "policy/common_settings.hpp"
