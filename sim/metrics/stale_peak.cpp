@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::int64_t kPartsOfThePeak = 200;
 constexpr std::size_t kSpareSpans = 64;
+constexpr std::size_t kSideBySide = 4;
 
 StaleAmount operator+(StaleAmount a, StaleAmount b) { return {a.keys + b.keys, a.bytes + b.bytes}; }
 StaleAmount operator-(StaleAmount a, StaleAmount b) { return {a.keys - b.keys, a.bytes - b.bytes}; }
@@ -20,14 +21,21 @@ StaleAmount most_of_each(StaleAmount a, StaleAmount b) {
 /// Finds the first span after each key's deadline. Deadlines come in no order that a processor could predict,
 /// so the binary searches have no branches, and run side by side so that none waits for its own last step.
 void StalePeak::file_keys() {
-  std::array<std::size_t, std::tuple_size_v<decltype(unfiled_)>> spans{};
-  for (std::size_t count = ends_.size(); count > 1; count -= count / 2) {
-    const Time* middle = &ends_[count / 2 - 1];
-    for (std::size_t i = 0; i < unfiled_count_; ++i)
-      spans[i] += count / 2 * static_cast<std::size_t>(middle[spans[i]] <= unfiled_[i].since);
+  for (std::size_t first = 0; first < unfiled_count_; first += kSideBySide) {
+    const StaleKey* keys = &unfiled_[first];
+    std::array<const Time*, kSideBySide> found;
+    found.fill(ends_.data());
+    for (std::size_t count = ends_.size(); count > 1; count -= count / 2) {
+      for (std::size_t i = 0; i < kSideBySide; ++i) {
+        const Time* upper = found[i] + count / 2;
+        found[i] = upper[-1] <= keys[i].since ? upper : found[i];
+      }
+    }
+    for (std::size_t i = 0; i < std::min(kSideBySide, unfiled_count_ - first); ++i) {
+      StaleAmount& change = changes_[static_cast<std::size_t>(found[i] - ends_.data())];
+      change = change + keys[i].amount;
+    }
   }
-  for (std::size_t i = 0; i < unfiled_count_; ++i)
-    changes_[spans[i]] = changes_[spans[i]] + StaleAmount{1, unfiled_[i].bytes};
   unfiled_count_ = 0;
 }
 

@@ -23,14 +23,14 @@ class StalePeak {
  public:
   /// A key was stale from just after `since` until `now`, which never runs backwards. With `keys` 0, only a
   /// part of one was.
-  void add(Time since, Time now, std::int64_t bytes, std::int64_t keys = 1) {
+  [[gnu::always_inline]] void add(Time since, Time now, std::int64_t bytes, std::int64_t keys = 1) {
     if (now != ends_.back()) {
       if (removed_.keys > limit_.keys || removed_.bytes > limit_.bytes) start_span();
       ends_.back() = now;
     }
     removed_.keys += keys;
     removed_.bytes += bytes;
-    unfiled_[unfiled_count_++] = {since, bytes};
+    unfiled_[unfiled_count_++] = {since, {keys, bytes}};
     if (unfiled_count_ == unfiled_.size()) file_keys();
   }
   StaleAmount peak();
@@ -38,11 +38,11 @@ class StalePeak {
  private:
   struct StaleKey {
     Time since;
-    std::int64_t bytes;
+    StaleAmount amount;
   };
 
-  void file_keys();
-  void start_span();
+  [[gnu::noinline]] void file_keys();
+  [[gnu::noinline]] void start_span();
   void forget_overtaken_spans();
 
   std::vector<Time> ends_{0};

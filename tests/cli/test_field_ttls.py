@@ -33,6 +33,12 @@ class FieldTtls(Case):
                                for more in ([], ["0s HEXPIRE h 99 FIELDS 1 f"]))
         self.near(with_key["stale_bytes_mean"], float(key_alone["stale_bytes_mean"]) + 0.4 * 65, 1e-6)
 
+    def test_the_peak_holds_their_bytes_and_counts_no_key_for_them(self):
+        run = self.run_of(fields(10, 0, {"active": False}, keys=5, writes=200, field_ttl=1), "redis-7.4")
+        self.assertEqual(run["stale_keys_peak"], "0")
+        # Nothing is freed, so the stale bytes rise in a line for 9 of the 10 s.
+        self.near(run["stale_bytes_peak"], float(run["stale_bytes_mean"]) * 2 / 0.9, 0.05)
+
     def test_a_read_frees_a_stale_field_in_redis_but_not_in_valkey(self):
         script = {"duration": 10, "settings": {"active": False},
                   "script": ["0s HSETEX h EX 2 FIELDS 1 f v", "5s HGET h f"]}
