@@ -13,11 +13,13 @@ std::int64_t requests_to_primary(const Counts& counts) {
 
 }  // namespace
 
-Ledger::Ledger(EventQueue& events, std::size_t groups, Time warmup, std::optional<Time> sample_every)
+Ledger::Ledger(EventQueue& events, std::size_t groups, Time warmup, std::optional<Time> sample_every,
+               bool has_spare_core)
     : events_{events},
       warmup_{warmup},
       groups_(groups),
       series_{sample_every},
+      stays_{groups, has_spare_core},
       sampler_{events.add_timer(Phase::Sample, [this] {
         series_.take(sample());
         events_.schedule(sampler_, series_.next_due());
@@ -38,21 +40,17 @@ void Ledger::end_stale(std::size_t group, Millis deadline, Time until, std::int6
   series_.add_stale(stale_from(deadline), bytes);
   if (fate == Count::StaleAtEnd) stale_bytes_at_end_ += bytes;
   const Time since = from_millis(deadline);
-  if (until > since) {
-    books.trend.add(std::max<Time>(since, 0), until, bytes);
-    if (until >= warmup_) stale_peak_.add(since, until, bytes);
+  Stay::End end = Stay::End::Unmeasured;
+  if (events_.now() >= warmup_) {
+    const Time in_window = std::max<Time>(until - std::max(since, warmup_), 0);
+    books.stale_key_time += in_window;
+    books.stale_byte_time += Int128{in_window} * bytes;
+    const bool from_before = since < warmup_ && until >= warmup_;
+    ++books.counts[from_before ? Count::StaleAtStart : Count::BecameStale];
+    if (!from_before) end = fate == Count::StaleAtEnd ? Stay::End::Censored : Stay::End::Removed;
   }
-  if (events_.now() < warmup_) return;
-
-  const Time in_window = std::max<Time>(until - std::max(since, warmup_), 0);
-  books.stale_key_time += in_window;
-  books.stale_byte_time += Int128{in_window} * bytes;
-  if (since < warmup_ && until >= warmup_) {
-    ++books.counts[Count::StaleAtStart];
-  } else {
-    ++books.counts[Count::BecameStale];
-    books.residency.add(until - since, fate == Count::StaleAtEnd);
-  }
+  stays_.add({since, until, bytes, static_cast<std::uint32_t>(group), /*of_whole_key=*/true,
+              /*counts_to_peak=*/until >= warmup_, end});
 }
 
 void Ledger::end_stale_field(std::size_t group, Millis deadline, Millis key_deadline, std::int64_t bytes,
@@ -66,13 +64,13 @@ void Ledger::end_stale_field(std::size_t group, Millis deadline, Millis key_dead
   const bool key_is_stale = key_deadline < events_.now_ms();
   const Time until = key_is_stale ? from_millis(key_deadline) : events_.now();
   books.stale_byte_time += Int128{in_window(until)} * bytes;
-  books.trend.add(since, until, bytes, 0);
+  stays_.add({since, until, bytes, static_cast<std::uint32_t>(group), /*of_whole_key=*/false,
+              /*counts_to_peak=*/!key_is_stale && until >= warmup_, Stay::End::Unmeasured});
   series_.add_stale(stale_from(deadline), bytes, 0);
   if (key_is_stale) {
     series_.add_stale(stale_from(key_deadline), -bytes, 0);
     return;
   }
-  if (until >= warmup_) stale_peak_.add(since, until, bytes, 0);
   if (run_ends) stale_bytes_at_end_ += bytes;
 }
 
@@ -129,12 +127,13 @@ Results Ledger::finish() {
     return static_cast<double>(integral) / static_cast<double>(length);
   };
 
+  StayBooks::Figures& stays = stays_.close();
   Results results;
   results.window_start = warmup_;
   results.end = events_.now();
   results.effort = effort_;
   results.used_bytes_peak = used_bytes_peak_;
-  results.stale_peak = stale_peak_.peak();
+  results.stale_peak = stays.peak.peak();
   if (stale_estimate_) results.expired_stale_perc = stale_estimate_->mean(length) / 1e7;
 
   KeyFigures& total = results.total;
@@ -142,6 +141,7 @@ Results Ledger::finish() {
   Residency all_stays;
   Trend whole_trend;
   for (const Group& group : groups_) {
+    const auto& [residency, trend] = stays.groups[results.groups.size()];
     const double keys = group.keys.mean(length);
     const double bytes = group.bytes.mean(length);
     // A stay counts from a whole millisecond, which for a key that is written dead lies before the write.
@@ -154,8 +154,8 @@ Results Ledger::finish() {
                    .stale_bytes_mean = std::min(mean(group.stale_byte_time), bytes),
                    .fields_mean = group.fields.mean(length),
                    .stale_fields_mean = mean(group.stale_field_time),
-                   .survival = group.residency.survival(),
-                   .climbing = group.trend.still_climbing(warmup_, results.end)});
+                   .survival = residency.survival(),
+                   .climbing = trend.still_climbing(warmup_, results.end)});
     total.counts += figures.counts;
     total.keys_mean += figures.keys_mean;
     total.ttl_keys_mean += figures.ttl_keys_mean;
@@ -164,8 +164,8 @@ Results Ledger::finish() {
     total.stale_bytes_mean += figures.stale_bytes_mean;
     total.fields_mean += figures.fields_mean;
     total.stale_fields_mean += figures.stale_fields_mean;
-    all_stays += group.residency;
-    whole_trend += group.trend;
+    all_stays += residency;
+    whole_trend += trend;
   }
   total.survival = all_stays.survival();
   total.climbing = whole_trend.still_climbing(warmup_, results.end);

@@ -6,7 +6,7 @@
 #include "core/event_queue.hpp"
 #include "core/random.hpp"
 #include "metrics/results.hpp"
-#include "metrics/trend.hpp"
+#include "metrics/stay_books.hpp"
 #include "metrics/waits.hpp"
 
 namespace ttlsim {
@@ -41,7 +41,8 @@ struct Cycle {
 /// The books of one run.
 class Ledger {
  public:
-  Ledger(EventQueue& events, std::size_t groups, Time warmup, std::optional<Time> sample_every);
+  Ledger(EventQueue& events, std::size_t groups, Time warmup, std::optional<Time> sample_every,
+         bool has_spare_core = false);
 
   Counts& counts(std::size_t group) { return groups_[group].counts; }
   void count(std::size_t group, Count what) { ++counts(group)[what]; }
@@ -97,8 +98,6 @@ class Ledger {
     Level bytes;
     Int128 stale_key_time = 0;
     Int128 stale_byte_time = 0;
-    Residency residency;
-    Trend trend;
     Level fields;
     Int128 stale_field_time = 0;
   };
@@ -124,7 +123,7 @@ class Ledger {
   Time scan_cpu_since_start_ = 0;
   Series series_;
   std::optional<Waits> waits_;
-  StalePeak stale_peak_;
+  StayBooks stays_;
   EventQueue::TimerId sampler_;
 };
 

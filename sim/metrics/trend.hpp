@@ -12,7 +12,7 @@ namespace ttlsim {
 class Trend {
  public:
   /// A key was stale from `since` to `until`. With `keys` 0, only a part of one was.
-  void add(Time since, Time until, std::int64_t bytes, double keys = 1) {
+  [[gnu::always_inline]] void add(Time since, Time until, std::int64_t bytes, double keys = 1) {
     reach(until);
     const auto size = static_cast<double>(bytes);
     step(since, keys, size);

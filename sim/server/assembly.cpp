@@ -35,7 +35,8 @@ KeyspaceOptions keyspace_options(const Model& model, const Settings& settings, b
 Server::Server(const Model& model, Settings settings, const RunOptions& options)
     : model_{model},
       settings_{std::move(settings)},
-      ledger_{events_, options.refill_delays.size(), options.warmup, options.sample_every},
+      ledger_{events_, options.refill_delays.size(), options.warmup, options.sample_every,
+              options.has_spare_core},
       thread_{Costs::from(settings_), events_,
               settings_.value_or(setting::kRecordWaits, false) ? &ledger_.waits() : nullptr},
       keys_{keyspace_options(model, settings_, options.named_keys), events_, ledger_, thread_},

@@ -19,7 +19,6 @@ void Server::play(std::span<const Request> batch) {
     keys_.prefetch(first_block(batch), block);
     for (const Request& request : block) {
       events_.advance_to(request.time, Phase::Request);
-      if (!request.has(Request::kUncounted)) ledger_.count(request.group, Count::Requests);
       execute(request);
       if (thread_.busy() && !request.has(Request::kUncounted) && request.op != Op::ReplicaGet)
         thread_.answer();
@@ -36,23 +35,24 @@ Results Server::finish(Time end) {
 }
 
 inline void Server::execute(const Request& request) {
-  if (request.op == Op::ReplicaGet) [[unlikely]] {
+  Counts& counts = ledger_.counts(request.group);
+  if (!request.has(Request::kUncounted)) ++counts[Count::Requests];
+  // Redis evicts before every command, reads included.
+  if (request.op == Op::Get) [[likely]] {
+    make_room();
+    get(request, counts);
+  } else if (request.op == Op::Set || request.op == Op::Modify) {
+    write(request, make_room());
+  } else if (request.op == Op::ReplicaGet) {
     get_from_replica(request);
     return;
-  }
-  const bool has_room = make_room();  // Redis evicts before every command, reads included.
-  if (request.op == Op::Get) {
-    get(request);
-  } else if (request.op == Op::Set || request.op == Op::Modify) {
-    write(request, has_room);
   } else {
-    execute_other(request, has_room);
+    execute_other(request, make_room());
   }
   policy_->after_command(events_.now());
 }
 
-[[gnu::always_inline]] inline KeyRef Server::read(const Request& request, bool stamps) {
-  Counts& counts = ledger_.counts(request.group);
+[[gnu::always_inline]] inline KeyRef Server::read(const Request& request, Counts& counts, bool stamps) {
   ++counts[Count::Reads];
   const KeyRef key = keys_.find(request.db, request.key);
   if (key && !keys_.is_expired(key)) {
@@ -73,7 +73,8 @@ void Server::execute_other(const Request& request, bool has_room) {
       remove_leftover(request.db, request.key);
       break;
     case Op::Peek:
-      if (!read(request, /*stamps=*/false) && request.has(Request::kSetOnMiss)) refill(request);
+      if (!read(request, ledger_.counts(request.group), /*stamps=*/false) && request.has(Request::kSetOnMiss))
+        refill(request);
       break;
     case Op::AddField:
       interpreter().add_field(request, has_room);
@@ -96,8 +97,8 @@ void Server::remove_leftover(std::uint16_t db, Key key) {
   if (const KeyRef leftover = keys_.find(db, key)) keys_.remove(leftover, Cause::Command);
 }
 
-inline void Server::get(const Request& request) {
-  const KeyRef key = read(request);
+inline void Server::get(const Request& request, Counts& counts) {
+  const KeyRef key = read(request, counts);
   if (!key) {
     if (request.has(Request::kSetOnMiss)) refill(request);
   } else if (request.has(Request::kRefreshOnHit)) {
@@ -127,12 +128,16 @@ void Server::get_from_replica(const Request& request) {
   policy_->after_command(events_.now());
 }
 
-void Server::refill(const Request& read) {
+[[gnu::always_inline]] inline void Server::refill(const Request& read) {
   Refills& refills = refills_[read.group];
   if (refills.delay == 0) {
     write(read, make_room(), /*just_missed=*/read.op != Op::ReplicaGet);
-    return;
+  } else {
+    delay_refill(read, refills);
   }
+}
+
+void Server::delay_refill(const Request& read, Refills& refills) {
   refills.waiting.push_back(refill_for(read, read.time + refills.delay));
   if (refills.waiting.size() == 1) events_.schedule(refills.timer, refills.waiting.front().time);
 }

@@ -19,6 +19,7 @@ struct RunOptions {
   std::optional<Time> sample_every;
   Seed seed;
   bool named_keys = false;  ///< Keys carry the cluster slots of their names.
+  bool has_spare_core = false;
 };
 
 /// A model server on its own clock: what each command does, under one policy.
@@ -47,13 +48,14 @@ class Server {
   };
 
   void execute(const Request& request);
-  void execute_other(const Request& request, bool has_room);
+  [[gnu::noinline]] void execute_other(const Request& request, bool has_room);
   KeyRef find_live(std::uint16_t db, Key key);
   void remove_leftover(std::uint16_t db, Key key);
-  KeyRef read(const Request& request, bool stamps = true);
-  void get(const Request& request);
-  void get_from_replica(const Request& request);
+  KeyRef read(const Request& request, Counts& counts, bool stamps = true);
+  void get(const Request& request, Counts& counts);
+  [[gnu::noinline]] void get_from_replica(const Request& request);
   void refill(const Request& read);
+  [[gnu::noinline]] void delay_refill(const Request& read, Refills& refills);
   void write_due_refill(Refills& refills);
   void write(const Request& request, bool has_room, bool just_missed = false);
   void set_deadline(KeyRef key, Millis deadline);

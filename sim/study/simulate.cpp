@@ -44,16 +44,17 @@ Pass play(const Scenario& scenario, std::span<const PolicyChoice> policies, cons
     source = read_ahead(std::move(source));
   std::deque<Server> servers;
   std::deque<EventLog> logs;
+  RunOptions run = run_options(scenario, options.replicate);
+  run.has_spare_core = options.has_spare_core;
   for (const PolicyChoice& policy : policies) {
-    Server& server =
-        servers.emplace_back(*policy.model, policy.settings, run_options(scenario, options.replicate));
+    Server& server = servers.emplace_back(*policy.model, policy.settings, run);
     if (options.events != nullptr)
       logs.emplace_back(*options.events, policy.label, server.keys(), server.clock(), names);
   }
 
-  std::vector<Request> batch(Source::kBatch);
-  while (const std::size_t count = source->next(batch)) {
-    for (Server& server : servers) server.play(std::span{batch}.first(count));
+  std::vector<Request> room(Source::kBatch);
+  for (auto batch = source->lend(room); !batch.empty(); batch = source->lend(room)) {
+    for (Server& server : servers) server.play(batch);
     if (!goes_on(source->progress())) return {};
   }
   // The time after the last request can be most of the work, as in a mass expiry.

@@ -6,6 +6,7 @@
 #include <exception>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace ttlsim {
@@ -17,17 +18,21 @@ class ReadAhead final : public Source {
       : source_{std::move(source)}, thread_{[this](const std::stop_token& stop) { fill_blocks(stop); }} {}
 
   std::size_t next(std::span<Request> batch) override {
+    const std::span<const Request> made = lend(batch);
+    std::ranges::copy(made, batch.begin());
+    return made.size();
+  }
+
+  std::span<const Request> lend(std::span<Request> room) override {
     while (left_.empty()) {
       if (block_ != nullptr && block_->last) {
         if (block_->failure) std::rethrow_exception(block_->failure);
-        return 0;
+        return {};
       }
       take_next_block();
     }
-    const std::size_t count = std::min(batch.size(), left_.size());
-    std::ranges::copy(left_.first(count), batch.begin());
-    left_ = left_.subspan(count);
-    return count;
+    const std::size_t count = std::min(room.size(), left_.size());
+    return std::exchange(left_, left_.subspan(count)).first(count);
   }
 
   double progress() const override { return block_ != nullptr ? block_->progress : 0; }

@@ -26,6 +26,8 @@ class Source {
 
   /// Fills the start of `batch` and returns the count, which is 0 once there are no more.
   virtual std::size_t next(std::span<Request> batch) = 0;
+  /// The same, from a source that may show requests of its own, which last until the next call.
+  virtual std::span<const Request> lend(std::span<Request> room) { return room.first(next(room)); }
   /// When the run ends. A trace may know only after its last request.
   virtual Time end() const = 0;
   /// The share of the input that is behind us, or a negative number if that is unknown.

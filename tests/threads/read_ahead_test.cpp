@@ -1,5 +1,3 @@
-// All that crosses between the two threads of a run. CI also runs these under ThreadSanitizer.
-
 #include "workload/read_ahead.hpp"
 
 #include <gtest/gtest.h>
