@@ -20,7 +20,7 @@ void EventQueue::fire_until(Time time, Phase phase) {
         timers_, {}, [](const Timer& timer) { return std::pair{timer.due, timer.phase}; });
     next_due_ = first.due;
     if (std::pair{first.due, first.phase} > std::pair{time, phase}) return;
-    set_clock(std::exchange(first.due, kNever));
+    now_ = std::exchange(first.due, kNever);
     first.action();
   }
 }

@@ -26,12 +26,12 @@ class EventQueue {
   Time due(TimerId timer) const { return timers_[timer].due; }
 
   Time now() const { return now_; }
-  Millis now_ms() const { return now_ms_; }
+  Millis now_ms() const { return static_cast<Millis>(static_cast<std::uint64_t>(now_) / kMillisecond); }
 
   /// Fires everything up to and including `phase` of the instant `time`.
   void advance_to(Time time, Phase phase) {
     if (next_due_ <= time) fire_until(time, phase);
-    set_clock(time);
+    now_ = time;
   }
 
  private:
@@ -42,15 +42,10 @@ class EventQueue {
   };
 
   void fire_until(Time time, Phase phase);
-  void set_clock(Time time) {
-    now_ = time;
-    now_ms_ = to_millis(time);
-  }
 
   std::deque<Timer> timers_;
   Time next_due_ = kNever;  ///< No timer is due before this.
   Time now_ = 0;
-  Millis now_ms_ = 0;
 };
 
 }  // namespace ttlsim

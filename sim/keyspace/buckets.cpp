@@ -129,12 +129,13 @@ void Buckets::gather_neighbours(Random& random, std::int64_t want, std::vector<K
 }
 
 void Buckets::prefetch_sample(Random random, std::int64_t want) const {
-  constexpr std::int64_t kMostAtOnce = 10;
+  constexpr std::int64_t kMostAtOnce = 16;
+  constexpr std::int64_t kSpare = 4;
   const std::uint64_t start = random();
   if (shape_.rules().storage == TableRules::Storage::Wide) return prefetch(start);
-  // About as many buckets as a sample takes at this load.
+  // As many buckets as nine samples in ten take at this load.
   const std::int64_t buckets =
-      std::min(kMostAtOnce, 1 + want * count() / std::max<std::int64_t>(shape_.keys(), 1));
+      std::min(kMostAtOnce, kSpare + want * count() / std::max<std::int64_t>(shape_.keys(), 1));
   for (std::int64_t i = 0; i < buckets; ++i) prefetch(start_of_index(start + static_cast<std::uint64_t>(i)));
 }
 

@@ -56,7 +56,7 @@ class Footprints {
     std::uint32_t index = 0;
   };
 
-  std::uint32_t look_up(const Written& written);
+  [[gnu::noinline]] std::uint32_t look_up(const Written& written);
 
   Layout counted_;
   Layout own_;

@@ -1,6 +1,7 @@
 #include "keyspace/key_store.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "core/error.hpp"
@@ -37,7 +38,8 @@ KeyStore::Page KeyStore::blank_page(Key first, std::uint32_t depth) {
   if (has_small_page())
     small_page_.resize(count + (tagged_ ? count * sizeof(std::uint32_t) / sizeof(Slot) : 0));
   auto* slots = has_small_page() ? small_page_.data() : static_cast<Slot*>(pool_.take());
-  std::uninitialized_fill_n(slots, count, Slot{});
+  static_assert(kNoKey == ~Key{0}, "bytes of all ones make empty slots");
+  std::memset(static_cast<void*>(slots), 0xff, count * sizeof(Slot));
   return {slots, tagged_ ? tags_of(slots) : nullptr, first, 0, static_cast<std::uint16_t>(depth), db_};
 }
 

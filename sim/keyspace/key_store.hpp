@@ -158,11 +158,11 @@ class KeyStore {
   Page blank_page(Key first, std::uint32_t depth);
   void move_keys(const Page& from, std::size_t slots);
   bool has_small_page() const;
-  void make_room(Page& page);
+  [[gnu::noinline]] void make_room(Page& page);
   void resize_only_page(int home_bits);
   void split(Page& page);
   void enter_in_directory(Page& page);
-  void shrink();
+  [[gnu::noinline]] void shrink();
   bool fit_in_one(const Page& low, const Page* high, int home_bits) const;
 
   std::uint16_t db_;

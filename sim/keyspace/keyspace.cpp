@@ -33,11 +33,14 @@ void Keyspace::create_database(std::uint16_t db) {
   databases_[db] = std::make_unique<Database>(db, options_.tagged, options_.own_layout.tables,
                                               options_.counted_layout.tables, options_.cluster_slots);
   used_.insert(std::ranges::upper_bound(used_, db), db);
+  const bool only = used_.size() == 1 && databases_[db]->slots() == 1;
+  only_database_ = only ? db : -1;
+  only_stores_ = only ? &databases_[db]->stores(0) : nullptr;
 }
 
 template <typename Step>
 [[gnu::always_inline]] inline void Keyspace::update_tables(Database& database, Step step) {
-  ledger_.add_overhead(database.update_tables([&](Tables& tables) {
+  ledger_.add_overhead(database.update_tables([&](Tables& tables) __attribute__((always_inline)) {
     const std::int64_t bytes = step(tables);
     if (bytes != 0 && tables.rehashing()) rehashing_ = true;
     return bytes;
@@ -49,31 +52,19 @@ template <typename Step>
                                                   int table_keys, int table_ttl_keys) {
   ledger_.add_keys(footprints_[slot.footprint].group, sign, slot.has_ttl() ? sign : 0, sign * bytes_of(slot));
   ttl_keys_ += table_ttl_keys;
-  update_tables(database, [&](Tables& tables) {
+  update_tables(database, [&](Tables& tables) __attribute__((always_inline)) {
     return tables.change(slot.key, table_keys, table_ttl_keys, headroom());
   });
 }
 
-void Keyspace::prefetch(std::span<const Request> later, std::span<const Request> next) const {
-  if (own_deadlines_ != nullptr) {
-    std::array<KeyRef, kPrefetchBlock> found;
-    std::size_t count = 0;
-    for (const Request& request : next) {
-      found[count] = find(request.db, request.key);
-      count += found[count] ? 1 : 0;
-    }
-    own_deadlines_->prefetch(std::span{found}.first(count));
+void Keyspace::prefetch_own_deadlines(std::span<const Request> requests) const {
+  std::array<KeyRef, kPrefetchBlock> found;
+  std::size_t count = 0;
+  for (const Request& request : requests) {
+    found[count] = find(request.db, request.key);
+    count += found[count] ? 1 : 0;
   }
-  if (used_.size() != 1 || databases_[used_.front()]->slots() != 1) {
-    for (const Request& request : later) prefetch(request.db, request.key);
-    return;
-  }
-  // The shorter the loop, the more misses the processor has under way at once.
-  const Stores& only = databases_[used_.front()]->stores(0);
-  for (const KeyStore* store : {&only.expiring, &only.lasting}) {
-    if (store->size() == 0) continue;
-    for (const Request& request : later) store->prefetch(request.key);
-  }
+  own_deadlines_->prefetch(std::span{found}.first(count));
 }
 
 void Keyspace::insert(std::uint16_t db, Slot slot) {

@@ -102,13 +102,15 @@ class Keyspace {
     return footprints_[slot.footprint].bytes[slot.has_ttl() ? 1 : 0];
   }
 
-  bool is_stale(KeyRef key) const { return events_.now_ms() > key->deadline; }
+  bool is_stale(KeyRef key) const { return events_.now() >= stale_from(key->deadline); }
   /// Whether the design treats the key as gone. For Redis that is the same as stale.
   bool is_expired(KeyRef key) const {
     return own_deadlines_ == nullptr ? is_stale(key) : events_.now() >= own_deadlines_->unreadable_from(key);
   }
 
   [[gnu::always_inline]] KeyRef find(std::uint16_t db, Key key) const {
+    if (db == only_database_) [[likely]]
+      return only_stores_->find(key);
     const Database* in = database(db);
     return in == nullptr ? KeyRef{} : in->stores_of(key).find(key);
   }
@@ -120,7 +122,21 @@ class Keyspace {
   /// Starts to fetch the slots of the `later` requests, and a design's own records for the `next`, whose
   /// slots an earlier call has fetched. Nearly every look-up misses the cache and the TLB, and misses that
   /// are issued together overlap.
-  void prefetch(std::span<const Request> later, std::span<const Request> next) const;
+  [[gnu::always_inline]] void prefetch(std::span<const Request> later, std::span<const Request> next) const {
+    if (own_deadlines_ != nullptr) prefetch_own_deadlines(next);
+    if (only_stores_ == nullptr) {
+      for (const Request& request : later) prefetch(request.db, request.key);
+      return;
+    }
+    // The shorter the loop, the more misses the processor has under way at once.
+    const auto& [expiring, lasting] = *only_stores_;
+    if (expiring.size() > 0) {
+      for (const Request& request : later) expiring.prefetch(request.key);
+    }
+    if (lasting.size() > 0) {
+      for (const Request& request : later) lasting.prefetch(request.key);
+    }
+  }
   /// The most requests in each of those. A processor drops prefetches beyond a few dozen lines.
   static constexpr std::size_t kPrefetchBlock = 10;
 
@@ -189,6 +205,7 @@ class Keyspace {
     }
   }
 
+  void prefetch_own_deadlines(std::span<const Request> requests) const;
   /// Each command helps a resize along.
   void step_rehash(std::uint16_t db, RehashRules::Steps RehashRules::* command) {
     if (rehashing_) [[unlikely]]
@@ -198,7 +215,7 @@ class Keyspace {
   template <typename Step>
   void update_tables(Database& database, Step step);
   Time time_to_free(const Footprint& item) const;
-  [[gnu::cold]] void create_database(std::uint16_t db);
+  [[gnu::cold, gnu::noinline]] void create_database(std::uint16_t db);
   void book(Database& database, const Slot& slot, int sign, int table_keys, int table_ttl_keys);
   void book_early_expiry(KeyRef key);
   void book_early_expiries();
@@ -211,6 +228,9 @@ class Keyspace {
   Footprints footprints_;
   std::vector<std::unique_ptr<Database>> databases_;
   std::vector<std::uint16_t> used_;
+  // Most servers keep all their keys behind one pair of tables, and this is the short way there.
+  int only_database_ = -1;
+  const Stores* only_stores_ = nullptr;
   std::int64_t ttl_keys_ = 0;
   bool rehashing_ = false;  ///< Some table may be. The next tick finds out.
   std::vector<KeyObserver*> observers_;

@@ -18,7 +18,7 @@ class Tables {
 
   // These return the change in bytes.
   /// `keys` and `ttl_keys` are -1, 0 or 1.
-  std::int64_t change(Key key, int keys, int ttl_keys, std::int64_t headroom) {
+  [[gnu::always_inline]] std::int64_t change(Key key, int keys, int ttl_keys, std::int64_t headroom) {
     const std::int64_t in_main = main_.change(key, keys, headroom);
     return sum(in_main, ttl_.change(key, ttl_keys, headroom - in_main));
   }

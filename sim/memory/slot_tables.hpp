@@ -32,7 +32,7 @@ class SlotTables {
 
   // These return the change in bytes. `headroom` is what is left below maxmemory.
   /// `keys` is -1, 0 or 1.
-  std::int64_t change(Key key, int keys, std::int64_t headroom) {
+  [[gnu::always_inline]] std::int64_t change(Key key, int keys, std::int64_t headroom) {
     if (keys == 0) return 0;
     if (per_slot()) return change_in_slot(slot_of(key, slots_.size()), keys, headroom);
     return keys > 0 ? lone_.add_key(headroom) : lone_.remove_key(headroom);

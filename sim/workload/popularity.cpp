@@ -94,18 +94,20 @@ void Popularity::draw(Random& random, std::span<std::uint64_t> ranks) const {
   }
   Random in_registers = random;
   const std::span columns{columns_};
+  const Block* blocks = blocks_.data();
   for (auto rank = ranks.begin(); rank != ranks.end();) {
-    // Scaling a draw leaves its low bits as a second uniform number.
-    const UInt128 across = UInt128{in_registers()} * columns.size();
-    const Column& column = columns[static_cast<std::size_t>(across >> 64)];
-    const Block& block =
-        blocks_[column.blocks[static_cast<std::uint64_t>(across) < column.keep_below ? 0 : 1]];
-    const UInt128 offset = UInt128{in_registers()} * block.count;
-    *rank = block.first + static_cast<std::uint64_t>(offset >> 64);
-    const auto chance = static_cast<std::uint64_t>(offset);
-    if (chance <= block.accept_up_to || accepts(block, *rank, chance)) *rank++ >>= merged_bits_;
+    // Scaling a draw leaves the low half of the product as a second uniform number.
+    const std::uint64_t across = in_registers();
+    const Column& column = columns[scale_to(across, columns.size())];
+    const Block& block = blocks[column.blocks[across * columns.size() < column.keep_below ? 0 : 1]];
+    const std::uint64_t within = in_registers();
+    const std::uint64_t chance = within * block.count;
+    *rank = block.first + scale_to(within, block.count);
+    if (chance <= block.accept_up_to || accepts(block, *rank, chance)) ++rank;
   }
   random = in_registers;
+  if (merged_bits_ == 0) return;
+  for (std::uint64_t& rank : ranks) rank >>= merged_bits_;
 }
 
 bool Popularity::accepts(const Block& block, std::uint64_t rank, std::uint64_t chance) const {

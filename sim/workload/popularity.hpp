@@ -42,7 +42,8 @@ class Popularity {
     std::array<std::uint32_t, 2> blocks;  ///< Its own, and its alias.
   };
 
-  bool accepts(const Block& block, std::uint64_t rank, std::uint64_t chance) const;
+  [[gnu::cold, gnu::noinline]] bool accepts(const Block& block, std::uint64_t rank,
+                                            std::uint64_t chance) const;
   void build_aliases(std::vector<double> weights);
 
   std::uint64_t keys_;

@@ -43,13 +43,15 @@ Key RequestMaker::under_a_tag(Key key) const {
 
 void RequestMaker::make(std::span<Request> requests, std::span<const Time> times,
                         std::span<const std::uint64_t> numbers) {
+  // Copies stay in registers, where members would be read again after each store.
   const std::optional<Millis> ttl = fixed_ttl_;
+  const std::uint64_t salt = salt_;
+  Request made = blank_;
   for (std::size_t i = 0; i < requests.size(); ++i) {
-    const Time time = times[i];
-    requests[i] = blank_;
-    requests[i].time = time;
-    requests[i].key = key_of(salt_ + numbers[i]);
-    if (ttl) requests[i].deadline = deadline_after(time, *ttl);
+    made.time = times[i];
+    made.key = key_of(salt + numbers[i]);
+    if (ttl) made.deadline = deadline_after(made.time, *ttl);
+    requests[i] = made;
   }
   if (group_.hash_tags > 0) {
     for (Request& request : requests) request.key = under_a_tag(request.key);
