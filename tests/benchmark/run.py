@@ -5,6 +5,7 @@ import csv
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from pathlib import Path
 from statistics import median
 
 import inputs
+from drain import drain_scenario, modelled_drain, real_drain
 from snapshots import write_snapshot
 
 REFERENCE = "redis-7.4"
@@ -48,15 +50,19 @@ class Bench:
         user, system, kibibytes = report.read_text().split()
         return Cost(max(float(user) + float(system), 0.01), time.monotonic() - start, int(kibibytes) * 1024)
 
-    def run(self, scenario, policy=REFERENCE, *words, jobs=1):
+    def run(self, scenario, policy=REFERENCE, *words, jobs=1, binary=None):
         (self.folder / "scenario.json").write_text(json.dumps(scenario))
-        cost = self.time([self.binary, "sweep", "scenario.json", "--policy", policy, "--out", "out", "--overwrite",
+        shutil.rmtree(self.folder / "out", ignore_errors=True)
+        cost = self.time([binary or self.binary, "sweep", "scenario.json", "--policy", policy, "--out", "out",
                           "--jobs", jobs, *words])
-        with open(self.folder / "out/timeseries.csv") as series:
-            for row in csv.DictReader(series):
-                cost.requests += int(row["requests"])
-                cost.peak_keys = max(cost.peak_keys, int(row["keys"]))
+        for row in self.last_series():
+            cost.requests += int(row["requests"])
+            cost.peak_keys = max(cost.peak_keys, int(row["keys"]))
         return cost
+
+    def last_series(self):
+        with open(self.folder / "out/timeseries.csv") as series:
+            yield from csv.DictReader(series)
 
     def best(self, scenario, *policies):
         """The least cost under each policy. They run in turn, so that a slow minute hits them all."""
@@ -107,6 +113,32 @@ class Bench:
                    *([f"{median(theirs) / 1e6:.1f}", f"{rate / median(theirs):.1f}"] if theirs else ["-", "-"]),
                    f"{median(speedups):.2f}", f"{median(waits):+.1%}"]
 
+    def earlier(self):
+        """Strings on a lone server, beside another build."""
+        yield ["Work", "CPU over the earlier build's", "Peak memory over its"]
+        binary = (self.options.earlier or self.binary).resolve()
+        for name, scenario in [("reads", inputs.zipf_reads(self.scale)), ("overwrites", inputs.overwrites(self.scale)),
+                               ("new keys", inputs.fresh_keys(1e7 * self.scale))]:
+            rounds = [(self.run(scenario), self.run(scenario, binary=binary)) for _ in range(self.options.repeats)]
+            yield [name, f"{median(ours.cpu / theirs.cpu for ours, theirs in rounds):.2f}",
+                   f"{median(ours.peak_bytes / theirs.peak_bytes for ours, theirs in rounds):.2f}"]
+
+    def drain(self):
+        """A mass expiry on each real server, and the model's at the costs that calibrate has just measured."""
+        yield ["Model", "Calibration", "delete_cost", "Real drains", "Their median", "Predicted", "Error"]
+        keys = max(round(1e6 * self.scale), 10_000)
+        for server in self.options.server or ["redis-server"]:
+            start = time.monotonic()
+            done = subprocess.run([self.binary, "calibrate", "--server", server, "--keys", str(keys), "--rounds",
+                                   str(self.options.repeats)], capture_output=True, text=True, check=True)
+            taken, costs = time.monotonic() - start, json.loads(done.stdout)
+            model = re.search(r"for the model ([^,]+)", done.stderr)[1]
+            drains = sorted(real_drain(server, keys) for _ in range(self.options.repeats))
+            self.run(drain_scenario(keys, costs), model)
+            predicted = modelled_drain(self.last_series(), keys)
+            yield [model, f"{taken:.0f} s", costs.get("delete_cost", "-"), f"{drains[0]:.1f} to {drains[-1]:.1f} s",
+                   f"{median(drains):.1f} s", f"{predicted:.1f} s", f"{predicted / median(drains) - 1:+.0%}"]
+
     def large(self):
         """Production sizes."""
         yield ["Work", "CPU", "Peak memory", "Comparison"]
@@ -151,11 +183,13 @@ class Bench:
 
 
 def main():
-    parts = ["inputs", "policies", "large", "snapshots", "studies"]
+    parts = ["inputs", "earlier", "policies", "large", "snapshots", "studies", "drain"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ttlsim", type=Path, help="the binary (default: build/ttlsim)",
                         default=os.environ.get("TTLSIM", ROOT / "build/ttlsim"))
     parser.add_argument("--peer", type=Path, help="libCacheSim's cachesim, to run in turn with ttlsim")
+    parser.add_argument("--earlier", type=Path, help="another build of ttlsim (default: the same, to show the noise)")
+    parser.add_argument("--server", action="append", help="a server to drain (default: redis-server)")
     parser.add_argument("--only", choices=parts, action="append", help="a table to make (default: all)")
     parser.add_argument("--scale", type=float, default=1, help="a factor on every size, from 0.001 to 100")
     parser.add_argument("--repeats", type=int, default=3, help="runs behind each short figure")
@@ -164,7 +198,7 @@ def main():
         parser.error(f"--scale {options.scale}: it must be from 0.001 to 100")
     if options.repeats < 1:
         parser.error(f"--repeats {options.repeats}: it must be 1 or more")
-    for program in filter(None, (options.ttlsim, options.peer)):
+    for program in filter(None, (options.ttlsim, options.peer, options.earlier)):
         if not (program.is_file() and os.access(program, os.X_OK)):
             parser.error(f"{program}: there is no such program; build it first")
     with tempfile.TemporaryDirectory() as folder:

@@ -1,6 +1,5 @@
 """Snapshots for the benchmark, written by redis-server."""
-import subprocess
-import time
+from redis_server import Server
 
 # Sessions, pages, baskets and counters, nine in ten with a TTL of up to a day.
 FILL = """for n = ARGV[1], ARGV[2] do
@@ -15,15 +14,8 @@ end"""
 
 
 def write_snapshot(folder, keys):
-    socket = folder / f"{keys}.socket"
-    with subprocess.Popen(["redis-server", "--port", "0", "--unixsocket", socket, "--save", "", "--dir", folder],
-                          stdout=subprocess.DEVNULL) as server:
-        try:
-            while not socket.exists() and server.poll() is None:
-                time.sleep(0.05)
-            fills = [("EVAL", FILL, 0, first, min(first + 50_000, keys) - 1) for first in range(0, keys, 50_000)]
-            for words in [*fills, ("SAVE",)]:
-                subprocess.run(["redis-cli", "-e", "-s", socket, *map(str, words)], check=True, capture_output=True)
-        finally:
-            server.kill()
-    return folder / "dump.rdb"
+    with Server() as server:
+        for first in range(0, keys, 50_000):
+            server("EVAL", FILL, 0, first, min(first + 50_000, keys) - 1)
+        server("SAVE")
+        return (server.folder / "dump.rdb").replace(folder / "dump.rdb")

@@ -1,0 +1,1 @@
+../cli/redis_server.py
