@@ -27,7 +27,7 @@ std::size_t subject_of(const Scenario& scenario, std::span<const TableColumn> co
   std::vector<std::array<bool, 5>> claims;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const PolicyChoice& policy = scenario.policies[i];
-    claims.push_back({!is_ideal(policy), policy.settings.has(setting::kHz),
+    claims.push_back({!policy.model->is_yardstick, policy.settings.has(setting::kHz),
                       policy.settings.has(setting::kScanRate), !policy.model->own_layout.empty(),
                       !complaints_of(columns[i].figures.mean).empty()});
   }
@@ -47,7 +47,8 @@ std::vector<std::string> on_lateness(const TableColumn& column) {
 std::vector<std::string> advice_for(const Scenario& scenario, const PolicyChoice& policy,
                                     const TableColumn& column, const RunFigures& first_replicate) {
   const std::vector<ColumnId> complaints = complaints_of(column.figures.mean);
-  if (is_ideal(policy) || !(policy.settings.has(setting::kHz) || policy.settings.has(setting::kScanRate)))
+  if (policy.model->is_yardstick ||
+      !(policy.settings.has(setting::kHz) || policy.settings.has(setting::kScanRate)))
     return {};
   if (complaints.empty())
     return has_settled(scenario, column) ? on_lateness(column) : std::vector<std::string>{};

@@ -36,8 +36,7 @@ bool comes_due_together(const Group& group) {
   const auto surges = [](const RateTerm& term) {
     return term.form != RateTerm::Form::Cycle && term.steps.size() != 1;
   };
-  return group.ttl.base.contains(Distribution::Form::At) ||
-         group.ttl.base.contains(Distribution::Form::Align) || (group.preload > 0 && !group.preload_steady) ||
+  return group.ttl.base.shares_deadlines() || (group.preload > 0 && !group.preload_steady) ||
          std::ranges::any_of(group.writes, surges) || group.stop != kNever;
 }
 

@@ -73,7 +73,7 @@ const Figures* yardstick_for(const PolicyChoice& policy, std::span<const PolicyC
   const std::int64_t limit = policy.settings.value_or(setting::kMaxmemory, 0);
   for (std::size_t i = 0; i < policies.size(); ++i) {
     const Settings& settings = policies[i].settings;
-    if (!is_ideal(policies[i]) || settings[setting::kMaxmemory] != limit) continue;
+    if (!policies[i].model->is_yardstick || settings[setting::kMaxmemory] != limit) continue;
     if (limit == 0 || settings[setting::kLayout] == policy.settings[setting::kLayout])
       return &columns[i].figures.mean;
   }
@@ -154,7 +154,7 @@ std::vector<std::string> diagnose(std::span<const PolicyChoice> policies,
                                   std::span<const TableColumn> columns) {
   std::vector<std::string> sentences;
   for (std::size_t i = 0; i < policies.size(); ++i) {
-    if (is_ideal(policies[i])) continue;
+    if (policies[i].model->is_yardstick) continue;
     const Figures& run = columns[i].figures.mean;
     const std::string limit =
         run.value("stale_keys_mean") > 0 ? explanation(policies[i], run) : "no key outstayed its deadline.";

@@ -5,9 +5,6 @@
 
 namespace ttlsim {
 
-/// `ideal` is there to compare with, and nobody runs it.
-inline bool is_ideal(const PolicyChoice& policy) { return policy.model->name == "ideal"; }
-
 /// Whether stale keys hold enough memory to be worth a change.
 bool wastes_memory(const Figures& run);
 /// The figure by which clients wait long enough to be worth a change, if there is one.

@@ -156,7 +156,7 @@ bool has_settled(const Scenario& scenario, const TableColumn& column) {
 std::string opening_verdict(const Scenario& scenario, std::span<const TableColumn> columns) {
   Columns judged;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (!is_ideal(scenario.policies[i])) judged.push_back(&columns[i]);
+    if (!scenario.policies[i].model->is_yardstick) judged.push_back(&columns[i]);
   }
   if (judged.empty()) judged.push_back(columns.data());
   std::vector<std::string> sentences{

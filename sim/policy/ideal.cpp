@@ -84,7 +84,8 @@ void add_ideal_model(std::vector<Model>& models) {
                     .summary = "Removal at the deadline, at no cost: the yardstick",
                     .settings = server_settings("redis-5.0"),
                     .make = [](const Context& context) { return std::make_unique<Ideal>(context); },
-                    .simulator_bytes_per_key = 24});
+                    .simulator_bytes_per_key = 24,
+                    .is_yardstick = true});
 }
 
 }  // namespace ttlsim

@@ -69,6 +69,7 @@ struct Model {
   Precision precision = {};
   std::int64_t index_bytes_per_ttl_key = 0;  ///< What its own structures add to the server's memory.
   std::int64_t simulator_bytes_per_key = 0;  ///< What they add to ours, for the memory estimate.
+  bool is_yardstick = false;                 ///< It is there to compare with, and nobody runs it.
   bool expires_unread_keys = true;
   bool uses_tags = false;
   bool ticks_tables = false;  ///< It calls Keyspace::tick_tables. Otherwise tables shrink as keys go.

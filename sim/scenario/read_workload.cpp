@@ -228,8 +228,8 @@ void read_groups(const Node& workload, Scenario& scenario) {
 }
 
 void read_prefixes(const Node& groups, Trace& trace, std::vector<std::string>& names) {
-  if (trace.format == "twr")
-    groups.reject("the twr format has numbers for keys, so there are no prefixes to map");
+  if (!trace.names_keys())
+    groups.reject("the " + trace.format + " format has numbers for keys, so there are no prefixes to map");
   if (groups.has("other"))
     groups.reject(R"("other" names the keys that match no prefix; choose another name)");
   for (const auto& [name, json] : groups.json().items()) {

@@ -5,8 +5,7 @@
 namespace ttlsim {
 namespace {
 
-/// `ideal` is there to compare with, unless nothing else is.
-bool is_yardstick(const PolicyChoice& policy) { return policy.model->name == "ideal"; }
+bool is_yardstick(const PolicyChoice& policy) { return policy.model->is_yardstick; }
 
 /// The worst replicate speaks for them all. If only chance put it past the limit, nothing can be said.
 Finding over_replicates(const std::vector<Finding>& replicates) {
@@ -35,6 +34,7 @@ Gate::Gate(const Study& study, std::vector<Requirement> requirements)
 void Gate::judge(std::size_t run, const Study::Point& point, const PolicyChoice& policy,
                  const Results& results) {
   const Scenario& scenario = point.scenario;
+  // A yardstick is judged only if nothing else is there.
   if (is_yardstick(policy) && !std::ranges::all_of(scenario.policies, is_yardstick)) return;
   for (std::size_t i = 0; i < requirements_.size(); ++i) {
     Finding finding = requirements_[i].judge(scenario, policy, results);

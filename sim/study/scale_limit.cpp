@@ -243,8 +243,7 @@ ScaleLimit observed_limit(const Scenario& scenario, const PolicyChoice& policy, 
     limits.needs_many(expired, of_stale_keys, "keys that expire");
     limits.needs_many_bytes(expired, of_stale_bytes);
     limits.needs_fine_steps(std::max({of_keys, of_bytes, of_reads}));
-    const Distribution& ttl = scenario.groups[i].ttl.base;
-    const bool together = ttl.contains(Distribution::Form::At) || ttl.contains(Distribution::Form::Align);
+    const bool together = scenario.groups[i].ttl.base.shares_deadlines();
     if (cycles && !own.survival.steps.empty())
       limits.needs_long_stays(own.survival, (together ? kMoreCyclesInAMassExpiry : 1) / hz_in_force(settings),
                               std::max(of_stale_keys, of_stale_bytes));

@@ -17,14 +17,14 @@ RunOptions run_options(const Scenario& scenario, std::size_t replicate) {
   std::optional<Time> step = scenario.sample_every;
   if (!step && scenario.duration) step = default_sample_step(*scenario.duration);
   return {delays, scenario.warmup, step, Seed{scenario.seed, replicate},
-          /*named_keys=*/scenario.groups.empty() && (!scenario.trace || scenario.trace->format != "twr")};
+          /*named_keys=*/scenario.groups.empty() && (!scenario.trace || scenario.trace->names_keys())};
 }
 
 namespace {
 
 /// Redis commands live in their source only until its next batch, and a pipe may never let go of a thread.
 bool can_read_ahead(const Scenario& scenario) {
-  return scenario.trace ? scenario.trace->format != "monitor" && !scenario.trace->is_pipe()
+  return scenario.trace ? !scenario.trace->has_commands() && !scenario.trace->is_pipe()
                         : scenario.script.empty();
 }
 

@@ -15,10 +15,15 @@ namespace {
 struct Format {
   std::string_view name;
   std::unique_ptr<TraceReader> (*open)(const ReaderContext&);
+  bool names_keys = true;
+  bool has_commands = false;
 };
 
-constexpr auto kFormats = std::to_array<Format>(
-    {{"twitter", twitter_reader}, {"twr", twr_reader}, {"meta", meta_reader}, {"monitor", monitor_reader}});
+constexpr auto kFormats =
+    std::to_array<Format>({{.name = "twitter", .open = twitter_reader},
+                           {.name = "twr", .open = twr_reader, .names_keys = false},
+                           {.name = "meta", .open = meta_reader},
+                           {.name = "monitor", .open = monitor_reader, .has_commands = true}});
 
 bool is_read(const Request& request) { return request.op == Op::Get || request.op == Op::Peek; }
 
@@ -149,6 +154,10 @@ class TraceSource final : public Source {
 }  // namespace
 
 std::vector<std::string> trace_formats() { return names_of(kFormats); }
+
+bool Trace::names_keys() const { return find_named(kFormats, format)->names_keys; }
+
+bool Trace::has_commands() const { return find_named(kFormats, format)->has_commands; }
 
 bool Trace::is_pipe() const { return path == "-" || std::filesystem::is_other(path); }
 

@@ -20,6 +20,10 @@ struct Trace {
   std::vector<KeyPrefix> prefixes;
   std::uint16_t other_group = 0;
 
+  /// Whether its keys are names, and not numbers.
+  bool names_keys() const;
+  /// Whether its requests are Redis commands.
+  bool has_commands() const;
   /// Whether it can be read only once.
   bool is_pipe() const;
   /// Tells one trace file from another by its size and a sample of its contents.

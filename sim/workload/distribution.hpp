@@ -40,6 +40,8 @@ struct Distribution {
   }
   /// Whether this form occurs anywhere in it.
   bool contains(Form wanted) const;
+  /// Whether it gives keys that are written at different times one deadline.
+  bool shares_deadlines() const { return contains(Form::At) || contains(Form::Align); }
   /// The least of its parts' typical values: a mean, a date or a period. Infinite for no TTL.
   double shortest_typical() const;
 
