@@ -21,6 +21,8 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 add_compile_options(-Wall -Wextra -Wpedantic -ffp-contract=off)
 # GCC 12 warns wrongly about joining strings (its bug 105329), about optionals, and about scoped enumerators.
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wshadow=local>")
+# GCC packs pairs of words through the stack, where the wide load then waits for both stores.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 # Clang warns about a deprecated call inside libstdc++ 12.
 add_compile_options("$<$<CXX_COMPILER_ID:Clang>:-Wshadow;-Wno-deprecated-declarations>")
 if(TTLSIM_SANITIZE OR TTLSIM_FUZZ)

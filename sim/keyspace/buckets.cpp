@@ -62,12 +62,16 @@ std::int64_t Buckets::sweep(Key& position, std::int64_t want, std::int64_t most_
       last = position - 1;
   } else {
     // One store can be read straight through, with no work for its empty buckets.
-    stores_.expiring.for_each(first, last, [&](KeyRef key) {
-      if (key->key > last) return false;
-      into.push_back(key);
-      if (--want == 0) last = key->key | within_;
-      return true;
-    });
+    constexpr std::size_t kWindow = 8;
+    const std::size_t enough = into.size() + static_cast<std::size_t>(want);
+    std::size_t found = stores_.expiring.collect<kWindow>(first, last, into, into.size(), enough);
+    if (found >= enough) {
+      // The bucket of the last key that was wanted is taken whole.
+      const Key reached = into[enough - 1]->key;
+      last = reached | within_;
+      found = stores_.expiring.collect(reached, last, into, enough - 1);
+    }
+    into.resize(found);
   }
   position = last + 1;
   return bucket_of(last) - bucket_of(first) + 1;

@@ -101,12 +101,13 @@ class KeyStore {
     }
   }
 
-  /// Puts the keys of a range that holds only a few at `into[count]` on, and returns the new count. It leaves
-  /// `into` longer than that. Whether a slot is in the range is a coin toss, so it looks at four without a
-  /// branch.
-  [[gnu::always_inline]] std::size_t collect(Key first, Key last, std::vector<Place>& into,
-                                             std::size_t count) const {
-    constexpr std::size_t kWindow = 4;
+  /// Puts the keys of a range at `into[count]` on, in order, and returns the new count. It leaves
+  /// `into` longer than that, and stops early once the count is `enough` or more. Whether a slot is in the
+  /// range is a coin toss, so it looks at a window of them without a branch.
+  template <std::size_t kWindow = 4>
+  [[gnu::always_inline]] std::size_t collect(Key first, Key last, std::vector<Place>& into, std::size_t count,
+                                             std::size_t enough = SIZE_MAX) const {
+    static_assert(kWindow <= kLongStride);
     last = std::min(last, kNoKey - 1);
     while (true) {
       const Entry& entry = directory_[first >> directory_shift_];
@@ -116,10 +117,12 @@ class KeyStore {
       do {
         if (into.size() < count + kWindow) into.resize(count + 4 * kWindow);
         Place* out = into.data();
+        Page* page = entry.page;
         for (std::size_t i = 0; i < kWindow; ++i, ++slots) {
-          out[count] = {entry.page, slots};
+          out[count] = {page, slots};
           count += static_cast<std::size_t>(slots->key - first <= stop - first);
         }
+        if (count >= enough) return count;
       } while (slots <= last_home || slots[-1].key <= stop);
       if (stop == last) return count;
       first = stop + 1;

@@ -175,17 +175,17 @@ class Keyspace {
   /// Removes the keys for which `expired` holds. It uses up the references.
   template <typename Expired>
   Removed remove_where(std::vector<KeyRef>& found, Cause cause, Expired expired) {
-    // Removals move slots, so every key is read before the first one goes.
-    doomed_.resize(found.size());
     std::size_t count = 0;
-    for (const KeyRef& key : found) {
-      doomed_[count] = {key.db(), key->key};
+    for (const KeyRef key : found) {
+      found[count] = key;
       count += expired(key) ? 1 : 0;
     }
+    // Removals move slots, so every key is read before the first one goes.
+    doomed_.clear();
+    for (const KeyRef key : std::span{found}.first(count)) doomed_.emplace_back(key.db(), key->key);
     found.clear();
     Removed removed;
-    for (const auto& [db, key] : std::span{doomed_}.first(count))
-      removed += {1, remove(find(db, key), cause)};
+    for (const auto& [db, key] : doomed_) removed += {1, remove(find(db, key), cause)};
     return removed;
   }
   void flush(std::uint16_t db);

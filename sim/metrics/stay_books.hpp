@@ -1,6 +1,7 @@
 #pragma once
 
 #include <future>
+#include <span>
 #include <vector>
 
 #include "metrics/residency.hpp"
@@ -22,8 +23,9 @@ struct Stay {
   End end;  ///< As residency takes it.
 };
 
-/// The figures that are made from stays alone. Nothing in a run reads them, so where a core is spare,
-/// another thread enters them in batches. Their order is kept, and with it every digit.
+/// The figures that are made from stays alone. Nothing in a run reads them, so they are entered in batches,
+/// whose cache misses overlap, and by another thread where a core is spare. Their order is kept, and with it
+/// every digit.
 class StayBooks {
  public:
   struct OfGroup {
@@ -35,33 +37,22 @@ class StayBooks {
     StalePeak peak;
   };
 
-  StayBooks(std::size_t groups, bool has_spare_core)
-      : has_spare_core_{has_spare_core}, figures_{std::vector<OfGroup>(groups), {}} {}
+  StayBooks(std::size_t groups, bool has_spare_core);
 
   [[gnu::always_inline]] void add(const Stay& stay) {
-    if (!has_spare_core_) return enter(stay);
-    waiting_.push_back(stay);
-    if (waiting_.size() == kStaysThatRepayAThread) hand_over();
+    waiting_[waiting_count_] = stay;
+    if (++waiting_count_ == waiting_.size()) hand_over();
   }
   /// Enters what is left.
   Figures& close();
 
  private:
-  static constexpr std::size_t kStaysThatRepayAThread = 32'768;
-
-  [[gnu::always_inline]] void enter(const Stay& stay) {
-    const auto& [since, until, bytes, group, of_whole_key, counts_to_peak, end] = stay;
-    OfGroup& books = figures_.groups[group];
-    if (until > since || !of_whole_key) {
-      books.trend.add(std::max<Time>(since, 0), until, bytes, of_whole_key ? 1 : 0);
-      if (counts_to_peak) figures_.peak.add(since, until, bytes, of_whole_key ? 1 : 0);
-    }
-    if (end != Stay::End::Unmeasured) books.residency.add(until - since, end == Stay::End::Censored);
-  }
+  void enter(std::span<const Stay> stays);
   [[gnu::noinline]] void hand_over();
 
   bool has_spare_core_;
   std::vector<Stay> waiting_;
+  std::size_t waiting_count_ = 0;
   // The other thread owns these while it works.
   alignas(64) std::vector<Stay> handed_over_;
   Figures figures_;
