@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -69,6 +70,15 @@ class Bench:
         rounds = [[self.run(scenario, policy) for policy in policies] for _ in range(self.options.repeats)]
         return [min(costs, key=lambda cost: cost.cpu) for costs in zip(*rounds)]
 
+    def side_by_side(self, scenario, *words, binary=None):
+        """The costs of a plain run and of another. They share one core at once, so that a slow second hits both."""
+        def on_the_core(words, binary):
+            os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+            with tempfile.TemporaryDirectory() as folder:
+                return Bench(self.options, Path(folder)).run(scenario, REFERENCE, *words, binary=binary)
+        with ThreadPoolExecutor(2) as pool:
+            return list(pool.map(on_the_core, [(), words], [None, binary]))
+
     def policies(self):
         """Speed, memory and growth of each policy."""
         yield ["Policy", "M requests per CPU-second", "Relative CPU: reads", "Relative CPU: eviction",
@@ -102,7 +112,8 @@ class Bench:
             for _ in range(self.options.repeats):
                 ours = self.run(scenario)
                 rates.append(ours.rate)
-                waits.append(ours.cpu / self.run(scenario, REFERENCE, "--set", "settings.record_waits=false").cpu - 1)
+                recorded, unrecorded = self.side_by_side(scenario, "--set", "settings.record_waits=false")
+                waits.append(recorded.cpu / unrecorded.cpu - 1)
                 speedups.append(ours.wall / self.run(scenario, jobs=2).wall)
                 if self.options.peer:
                     cost = self.time([self.options.peer.resolve(), *peer[:3], ours.peak_keys, "--ignore-obj-size", 1,
@@ -119,8 +130,8 @@ class Bench:
         binary = (self.options.earlier or self.binary).resolve()
         for name, scenario in [("reads", inputs.zipf_reads(self.scale)), ("overwrites", inputs.overwrites(self.scale)),
                                ("new keys", inputs.fresh_keys(1e7 * self.scale))]:
-            rounds = [(self.run(scenario), self.run(scenario, binary=binary)) for _ in range(self.options.repeats)]
-            yield [name, f"{median(ours.cpu / theirs.cpu for ours, theirs in rounds):.2f}",
+            rounds = [self.side_by_side(scenario, binary=binary) for _ in range(self.options.repeats)]
+            yield [name, f"{median(ours.cpu / theirs.cpu for ours, theirs in rounds):.3f}",
                    f"{median(ours.peak_bytes / theirs.peak_bytes for ours, theirs in rounds):.2f}"]
 
     def drain(self):
