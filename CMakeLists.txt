@@ -16,6 +16,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Each folder is compiled as one unit, which parses the large library headers once.
 option(CMAKE_UNITY_BUILD "Compile each folder as one unit" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# Otherwise make would start a folder only once those that it uses are done.
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 
 # Fused multiply-adds would make results depend on the processor.
 add_compile_options(-Wall -Wextra -Wpedantic -ffp-contract=off)

@@ -34,14 +34,14 @@ foreach(file ${python_tests})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
                        "TTLSIM=$<TARGET_FILE:ttlsim>;PYTHONPATH=${PROJECT_SOURCE_DIR}/analysis")
   # These need a Release build's speed or its packaging, or run no C++ that the others do not.
-  if(kind STREQUAL plot OR name MATCHES "recordings|docs|packaging|tune_search|scaling|advice|key_memory")
+  if(kind STREQUAL plot OR name MATCHES "recordings|docs|help|packaging|tune_search|scaling|advice|key_memory")
     set_tests_properties(${name} PROPERTIES LABELS release)
   endif()
 endforeach()
 # A real server is timed by the wall clock, so it gets the machine to itself.
 set_tests_properties(cli.measure PROPERTIES RUN_SERIAL ON)
 # The longest start first, so that no core idles at the end.
-set_tests_properties(cli.docs cli.recordings unit PROPERTIES COST 100)
+set_tests_properties(cli.docs cli.help cli.recordings unit PROPERTIES COST 100)
 set_tests_properties(cli.docs cli.packaging PROPERTIES RESOURCE_LOCK build_folder)
 
 # Holding imports against known workloads takes many runs, and against a real server a quiet machine.

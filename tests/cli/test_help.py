@@ -1,0 +1,17 @@
+"""Runs the examples that --help shows."""
+import re
+
+from checkout import Checkout
+from support import SMALL
+
+
+class Help(Checkout):
+    def test_every_example_runs(self):
+        self.shell("redis-cli INFO > before.txt; sleep; redis-cli INFO > after.txt")
+        self.call("sweep", self.write(SMALL), "--shard", "1/1", "--out", "shards/1")
+        commands = re.findall(r"(?m)^  (\w+)  +[A-Z]", self.call("--help").stdout)
+        self.assertEqual(len(commands), 11)
+        for words in [[], *([command] for command in commands)]:
+            examples = re.findall(r"(?m)^  (ttlsim.*)", self.call(*words, "--help").stdout)
+            self.assertTrue(examples)
+            self.shell("\n".join(examples))
