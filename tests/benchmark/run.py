@@ -112,9 +112,9 @@ class Bench:
             for _ in range(self.options.repeats):
                 ours = self.run(scenario)
                 rates.append(ours.rate)
+                speedups.append(ours.wall / self.run(scenario, jobs=2).wall)
                 recorded, unrecorded = self.side_by_side(scenario, "--set", "settings.record_waits=false")
                 waits.append(recorded.cpu / unrecorded.cpu - 1)
-                speedups.append(ours.wall / self.run(scenario, jobs=2).wall)
                 if self.options.peer:
                     cost = self.time([self.options.peer.resolve(), *peer[:3], ours.peak_keys, "--ignore-obj-size", 1,
                                       "-o", os.devnull, *peer[3:]])
