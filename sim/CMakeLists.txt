@@ -55,3 +55,7 @@ endforeach()
 foreach(cold release scenario inspection study info live advice import ttlsim)
   target_compile_options(${cold} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
+# With sanitizers, optimising these takes longer than it saves the tests.
+foreach(cold scenario inspection info advice ttlsim)
+  target_compile_options(${cold} PRIVATE $<$<BOOL:${TTLSIM_SANITIZE}>:-O0>)
+endforeach()
