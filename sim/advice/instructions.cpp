@@ -37,11 +37,12 @@ std::string server_instructions(const std::vector<std::string>& lines, const Ser
 std::string sweeper_instructions(const Settings& then) {
   const double rate = then[setting::kScanRate];
   std::string text =
-      wrapped(
-          fmt::format("Keep a SCAN sweeper running on database {} of the primary, at {} calls a second. Give "
-                      "redis-cli your -h, -p and --tls:",
-                      then[setting::kScanDb], csv_number(rate)),
-          0) +
+      wrapped(fmt::format("Keep a SCAN sweeper running on database {} of {}, at {} calls a second. Give "
+                          "redis-cli your -h, -p, --user and --tls, and a password in REDISCLI_AUTH:",
+                          then[setting::kScanDb],
+                          then.value_or(setting::kClusterSlots, 0) > 0 ? "each primary node" : "the primary",
+                          csv_number(rate)),
+              0) +
       "  " + sweeper_command(then) + "\n";
   if (rate > kFastestShellLoop)
     text += "A shell loop may not reach that pace; the same loop in a client library does.\n";
@@ -65,6 +66,12 @@ std::string instructions(const Scenario& scenario, const Settings& today, const 
                          const Leeway& leeway) {
   const Settings& then = change.settings;
   std::string text;
+  if (leeway.service != nullptr) {
+    text +=
+        wrapped(fmt::format("This takes {} to expire keys as the public release does, which is not known.",
+                            leeway.service->title),
+                0);
+  }
   if (change.move) {
     text += wrapped(
         fmt::format(

@@ -102,7 +102,8 @@ std::string price_of(ColumnId complaint, const Comparison& comparison) {
     parts.push_back("stale memory " + before_and_after(comparison, "stale_bytes_mean"));
   } else if (then[kWorstWait]) {
     const ColumnId wait = then.value(kWorstWait) > 0 ? kWorstWait : ColumnId{"wait_max_ms"};
-    parts.push_back(title_of(wait) + " " + before_and_after(comparison, wait));
+    parts.push_back(title_of(wait) + " " + before_and_after(comparison, wait) +
+                    (then.lower_bound(wait) ? " (lower bounds)" : ""));
   }
   if (then.value("used_bytes_peak") > 1.05 * today.value("used_bytes_peak"))
     parts.push_back("peak memory " + before_and_after(comparison, "used_bytes_peak"));
@@ -169,10 +170,10 @@ std::vector<std::string> describe(const Scenario& scenario, const PolicyChoice& 
   std::vector<std::string> rest;
   if (paragraphs.empty()) rest.push_back(lead + "there is no advice.");
   if (!promising.empty()) {
-    rest.push_back(
-        fmt::format("In a scaled run it helps {}; but such a run understates the worst waits, and the true "
-                    "size would take too long here. `ttlsim tune` can confirm it.",
-                    join(promising, ", or ")));
+    rest.push_back(fmt::format(
+        "In a scaled run it helps {}; but such a run understates the worst waits, and the true "
+        "size would take too long here. `ttlsim tune` can confirm it, if that size fits in memory.",
+        join(promising, ", or ")));
   }
   if (!rejected.empty()) rest.push_back(fmt::format("Tried, and not advised: {}.", join(rejected, "; ")));
   if (treatment.cut_short) {

@@ -3,11 +3,28 @@
 #include <array>
 #include <utility>
 
+#include "core/error.hpp"
+#include "core/text.hpp"
 #include "study/parallel.hpp"
 #include "study/simulate.hpp"
 #include "study/size.hpp"
 
 namespace ttlsim {
+namespace {
+
+void check_true_size(const Requirement& requirement, const Scenario& scenario, const PolicyChoice& policy) {
+  try {
+    check_size_at(1, scenario, policy);
+  } catch (const InputError&) {
+    refuse(
+        "--require {}: a scaled run understates a worst case, and the true size is too large to run here; "
+        "bound "
+        "a percentile of the whole run instead, like wait_p99_ms or residency_p99_s",
+        quote(requirement.bound().text));
+  }
+}
+
+}  // namespace
 
 bool is_on_latency(const Bound& bound) {
   return bound.unit == Column::Unit::Milliseconds && ColumnId::named(bound.name) != ColumnId{"expiry_cpu_ms"};
@@ -63,8 +80,10 @@ Trial Examiner::examine(Trial trial, Stage stage, std::int64_t scale_up_to, std:
   trial.findings.clear();
   for (const Requirement& requirement : requirements_) {
     trial.findings.push_back(requirement.judge(scenario, policy, *trial.results));
-    if (stage == Stage::Confirming && requirement.needs_true_size(scenario, policy, *trial.results))
+    if (stage == Stage::Confirming && requirement.needs_true_size(scenario, policy, *trial.results)) {
+      check_true_size(requirement, scenario, policy);
       return examine(std::move(trial), stage, 1, replicate);
+    }
   }
   return trial;
 }

@@ -64,6 +64,10 @@ std::string warmup_advice(const Scenario& scenario, const PolicyChoice& policy, 
   if (!forecast.settles)
     return fmt::format("{} has not settled after {}.\n", printable(policy.label), needed);
   if (forecast.warmup_seconds == 0) return "";
+  if (!forecast.covers_stale_keys) {
+    return fmt::format("{} needs a warm-up of at least {}; only a run can tell how much more.\n",
+                       printable(policy.label), needed);
+  }
   const bool is_short = to_seconds(scenario.warmup) < forecast.warmup_seconds;
   return fmt::format("{} needs a warm-up of about {}{}.\n", printable(policy.label), needed,
                      is_short ? ", and has " + show_seconds(to_seconds(scenario.warmup)) : ", which it has");

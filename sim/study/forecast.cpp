@@ -75,12 +75,15 @@ Forecast Forecast::of(const Scenario& scenario, const PolicyChoice& policy) {
     if (const double filling = filling_seconds(group, duration); filling > 0)
       forecast.warmup_seconds = std::max(forecast.warmup_seconds, to_seconds(group.start) + filling);
   }
-  // The law need not hold closely for this, but a design with clocks of its own is not shrunk at all.
+  // The law need not hold closely for this, but field TTLs and designs with clocks of their own defy it.
+  const bool shrinks =
+      policy.settings.has(setting::kMaxmemoryPolicy) &&
+      std::ranges::none_of(scenario.groups, [](const Group& group) { return group.field_ttl.has_value(); });
   const auto can_tell = [&] {
-    return scale == 1 || (policy.settings.has(setting::kMaxmemoryPolicy) &&
-                          keys_at_most(longer) >= kFewestPilotKeys * static_cast<double>(scale));
+    return scale == 1 || (shrinks && keys_at_most(longer) >= kFewestPilotKeys * static_cast<double>(scale));
   };
-  if (!can_tell()) return forecast;
+  forecast.covers_stale_keys = can_tell();
+  if (!forecast.covers_stale_keys) return forecast;
   for (int round = 0;
        round < kMostLengthenings && why_unsettled(longer, results) && duration < kLongestRun / 4; ++round) {
     duration *= 4;

@@ -12,7 +12,8 @@ struct Forecast {
   double most_seconds = 0;
   /// The simulated time until the keys have filled up and the stale ones have settled.
   double warmup_seconds = 0;
-  bool settles = true;  ///< If not, the warm-up is only the longest time that was tried.
+  bool covers_stale_keys = true;  ///< If not, the warm-up is only the time to fill up.
+  bool settles = true;            ///< If not, the warm-up is only the longest time that was tried.
 
   static Forecast of(const Scenario& scenario, const PolicyChoice& policy);
 };

@@ -87,12 +87,19 @@ std::vector<std::string> Study::check_point(std::size_t index) {
       refuse("{}: {}", file_.name(), error.what());
     }
   }
+  Notes notes = scenario.notes;
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
     // A list may mix numbers with other forms, and a bare 0 may have been read as any kind.
     const std::string unit = VariedPath::unit_of(kinds[axis]);
-    if (!unit.empty() && cells[axis] != "0") varied_[axis].unit = unit;
+    if (unit.empty() || cells[axis] == "0") continue;
+    const std::string before = std::exchange(varied_[axis].unit, unit);
+    if (!before.empty() && before != unit) {
+      notes.push_back(Note::warning(fmt::format(
+          "--vary {} mixes times and shares, and its column gives both as bare numbers: 10% reads 0.1",
+          printable(axes_[axis].name))));
+    }
   }
-  for (const Note& note : scenario.notes) {
+  for (const Note& note : notes) {
     if (std::ranges::count(notes_, note) == 0) notes_.push_back(note);
   }
   if (scenario.trace && std::ranges::count(traces_, scenario.trace->path, &Trace::path) == 0) {

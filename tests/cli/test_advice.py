@@ -3,7 +3,7 @@ import json
 import re
 import shlex
 
-from support import DATA, Case, rows
+from support import DATA, ROOT, Case, rows
 
 UNITS = {"B": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "us": 1e-3, "ms": 1, "s": 1e3, "%": 0.01}
 FIGURE = r"([\d.,]+ ?(?:[KMG]?i?B|[um]?s|%))"
@@ -94,6 +94,10 @@ class Advice(Told):
                           "--scale", "auto")
         self.assertIn("In a scaled run it helps to", text)
         self.assertNotIn("Gain: the", text)
+
+    def test_a_scaled_price_in_waits_is_marked_as_a_lower_bound(self):
+        text = " ".join(self.call("run", ROOT / "scenarios/billion-keys.json").stdout.split())
+        self.assertRegex(text, rf"worst 10 s goes from {FIGURE} to {FIGURE} \(lower bounds\)")
 
     def test_a_large_key_gets_lazy_freeing(self):
         content = scenario(20, 0, {"board": {"preload": 1, "ttl": 10, "type": "zset", "elements": 1_000_000},

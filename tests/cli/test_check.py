@@ -1,6 +1,6 @@
 import resource
 
-from support import SMALL, Case
+from support import ROOT, SMALL, Case
 
 
 class Check(Case):
@@ -25,6 +25,20 @@ class Check(Case):
         text = self.call("check", self.write(scenario)).stdout
         self.assertIn("A run takes", text)
         self.near(text.split("a warm-up of about ")[1].split(" s, and has 60 s")[0], 30 + 40_000 / 200, 0.25)
+
+    def test_a_backlog_of_fields_is_not_said_to_have_its_warm_up(self):
+        text = self.call("check", ROOT / "scenarios/field-backlog.json", "--policy", "8.8 node").stdout
+        self.assertIn("at least 5 s; only a run can tell", text)
+
+    def test_hash_tags_get_a_note_where_no_policy_is_a_node(self):
+        tagged = ["check", self.write(SMALL), "--policy", "redis-7.4", "--set", "workload.a.hash_tags=3"]
+        self.assertIn("workload.a.hash_tags is unused", self.call(*tagged).stderr)
+        self.assertNotIn("unused", self.call(*tagged, "--set", "settings.cluster_slots=16").stderr)
+
+    def test_a_list_of_both_times_and_shares_gets_a_warning(self):
+        vary = ["check", self.write(SMALL), "--vary"]
+        self.assertIn("mixes times and shares", self.call(*vary, "workload.a.ttl_jitter=0,+1s,+10%").stderr)
+        self.assertNotIn("mixes", self.call(*vary, "workload.a.ttl_jitter=0,+5%,+10%").stderr)
 
     def test_a_folder_that_cannot_be_written_is_found_before_the_run(self):
         done = self.call("run", self.write(SMALL), "--set", "duration=3000d", "--out", "out", status=1, timeout=30,

@@ -53,6 +53,13 @@ class Tune(Case):
         self.assertEqual((best["settings.hz"], best["settings.scan_rate"]), ("10", "0"))
         self.assertGreater(int(best["settings.active_expire_effort"]), 1)
         self.assertNotIn("CONFIG SET hz", text)
+        self.assertIn("takes ElastiCache to expire keys as the public release does", text)
+
+    def test_a_worst_case_that_only_too_large_a_run_could_settle_is_refused_by_name(self):
+        huge = {"duration": "100d", "warmup": "50d", "policies": ["redis-7.4"],
+                "workload": {"a": {"writes": 20_000, "ttl": "40d"}}}
+        self.refused(["tune", self.write(huge), "--require", "wait_p99_worst_10s_ms<=1s"],
+                     "wait_p99_worst_10s_ms<=1s", "too large to run here")
 
     def test_a_group_moves_to_a_database_of_its_own_where_there_is_one(self):
         late = ["locks.residency_p99_s<=2s", "--fix", "scan_rate", "--service"]
