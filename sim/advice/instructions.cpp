@@ -39,8 +39,7 @@ std::string sweeper_instructions(const Settings& then) {
   std::string text =
       wrapped(fmt::format("Keep a SCAN sweeper running on database {} of {}, at {} calls a second. Give "
                           "redis-cli your -h, -p, --user and --tls, and a password in REDISCLI_AUTH:",
-                          then[setting::kScanDb],
-                          then.value_or(setting::kClusterSlots, 0) > 0 ? "each primary node" : "the primary",
+                          then[setting::kScanDb], is_cluster_node(then) ? "each primary node" : "the primary",
                           csv_number(rate)),
               0) +
       "  " + sweeper_command(then) + "\n";

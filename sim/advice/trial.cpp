@@ -18,8 +18,7 @@ void check_true_size(const Requirement& requirement, const Scenario& scenario, c
   } catch (const InputError&) {
     refuse(
         "--require {}: a scaled run understates a worst case, and the true size is too large to run here; "
-        "bound "
-        "a percentile of the whole run instead, like wait_p99_ms or residency_p99_s",
+        "bound a percentile of the whole run instead, like wait_p99_ms or residency_p99_s",
         quote(requirement.bound().text));
   }
 }

@@ -31,8 +31,10 @@ double hz_in_force(const Settings& settings) {
   return static_cast<double>(hz);
 }
 
+bool is_cluster_node(const Settings& settings) { return settings.value_or(setting::kClusterSlots, 0) > 0; }
+
 std::size_t databases_of(const Settings& settings) {
-  if (settings.value_or(setting::kClusterSlots, 0) > 0) return 1;
+  if (is_cluster_node(settings)) return 1;
   return static_cast<std::size_t>(settings.value_or(setting::kDatabases, 1));
 }
 

@@ -75,6 +75,8 @@ Fields server_settings(std::string_view default_layout);
 /// `hz`, as dynamic_hz raises it for many clients.
 double hz_in_force(const Settings& settings);
 
+bool is_cluster_node(const Settings& settings);
+
 /// A cluster node has one, and so has a design without numbered databases.
 std::size_t databases_of(const Settings& settings);
 

@@ -224,10 +224,8 @@ void read_groups(const Node& workload, Scenario& scenario) {
       scenario.notes.emplace_back(workload[name].path() +
                                   " has no requests within the run and no preload, so it does nothing");
     }
-    const auto is_node = [](const PolicyChoice& policy) {
-      return policy.settings.value_or(setting::kClusterSlots, 0) > 0;
-    };
-    if (group.hash_tags > 0 && std::ranges::none_of(scenario.policies, is_node)) {
+    if (group.hash_tags > 0 &&
+        std::ranges::none_of(scenario.policies, is_cluster_node, &PolicyChoice::settings)) {
       scenario.notes.emplace_back(
           workload[name]["hash_tags"].path() +
           " is unused: tags matter only on a cluster node, which cluster_slots makes");

@@ -18,7 +18,7 @@ PolicyChoice PolicyChoice::of(const Model& model) {
 }
 
 std::string database_advice(const PolicyChoice& policy) {
-  if (policy.settings.value_or(setting::kClusterSlots, 0) > 0)
+  if (is_cluster_node(policy.settings))
     return fmt::format("{} is a cluster node, which has only database 0", quote(policy.label));
   return policy.settings.has(setting::kDatabases)
              ? fmt::format("{} has {} databases, from 0; raise settings.databases", quote(policy.label),
@@ -49,9 +49,7 @@ std::unique_ptr<Source> Scenario::open(std::size_t replicate, std::span<const Po
   const PolicyChoice& smallest = *std::ranges::min_element(
       fed, {}, [](const PolicyChoice& policy) { return databases_of(policy.settings); });
   const std::size_t databases = databases_of(smallest.settings);
-  const bool cluster = std::ranges::any_of(fed, [](const PolicyChoice& policy) {
-    return policy.settings.value_or(setting::kClusterSlots, 0) > 0;
-  });
+  const bool cluster = std::ranges::any_of(fed, is_cluster_node, &PolicyChoice::settings);
   const Replay replay{duration, epoch, databases, database_advice(smallest), cluster, field_ttl_advice(fed)};
   if (trace) return trace_source(*trace, replay, streams, names);
   return script_source(script, replay, KeyMapper{{}, 0, streams, names, cluster});

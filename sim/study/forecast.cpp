@@ -75,10 +75,8 @@ Forecast Forecast::of(const Scenario& scenario, const PolicyChoice& policy) {
     if (const double filling = filling_seconds(group, duration); filling > 0)
       forecast.warmup_seconds = std::max(forecast.warmup_seconds, to_seconds(group.start) + filling);
   }
-  // The law need not hold closely for this, but field TTLs and designs with clocks of their own defy it.
-  const bool shrinks =
-      policy.settings.has(setting::kMaxmemoryPolicy) &&
-      std::ranges::none_of(scenario.groups, [](const Group& group) { return group.field_ttl.has_value(); });
+  // The law need not hold closely for this, but it must apply.
+  const bool shrinks = !obstacle_to_scaling(scenario, policy);
   const auto can_tell = [&] {
     return scale == 1 || (shrinks && keys_at_most(longer) >= kFewestPilotKeys * static_cast<double>(scale));
   };

@@ -141,15 +141,6 @@ class GroupLimits {
   double fewest_;
 };
 
-std::optional<std::string> obstacle(const Scenario& scenario, const PolicyChoice& policy) {
-  if (scenario.groups.empty()) return "a trace or a script names each key, and only groups can be thinned";
-  if (std::ranges::any_of(scenario.groups, [](const Group& group) { return group.field_ttl.has_value(); }))
-    return "fields expire by quotas and buckets of fixed lengths of time, which do not shrink";
-  if (!policy.settings.has(setting::kMaxmemoryPolicy))
-    return fmt::format("{} has clocks and pages of fixed sizes, which do not shrink", policy.model->name);
-  return std::nullopt;
-}
-
 void limit_for_cluster(ScaleLimit& limit, const Scenario& scenario, const Settings& settings) {
   const auto slots = static_cast<double>(settings.value_or(setting::kClusterSlots, 0));
   if (slots == 0) return;
@@ -188,8 +179,17 @@ std::int64_t scale_within(const ScaleLimit& limit, const Scenario& scenario) {
   return scenario.scale <= limit.scale() ? scenario.scale : 1;
 }
 
+std::optional<std::string> obstacle_to_scaling(const Scenario& scenario, const PolicyChoice& policy) {
+  if (scenario.groups.empty()) return "a trace or a script names each key, and only groups can be thinned";
+  if (std::ranges::any_of(scenario.groups, [](const Group& group) { return group.field_ttl.has_value(); }))
+    return "fields expire by quotas and buckets of fixed lengths of time, which do not shrink";
+  if (!policy.settings.has(setting::kMaxmemoryPolicy))
+    return fmt::format("{} has clocks and pages of fixed sizes, which do not shrink", policy.model->name);
+  return std::nullopt;
+}
+
 ScaleLimit foreseen_limit(const Scenario& scenario, const PolicyChoice& policy) {
-  if (const auto reason = obstacle(scenario, policy)) return {1, *reason};
+  if (const auto reason = obstacle_to_scaling(scenario, policy)) return {1, *reason};
   const Time duration = scenario.duration.value();
   std::vector<double> keys;
   double bytes = 0;

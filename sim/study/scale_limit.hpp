@@ -23,6 +23,9 @@ struct ScaleLimit {
 /// limit.
 std::int64_t scale_within(const ScaleLimit& limit, const Scenario& scenario);
 
+/// Why the law does not apply at any size, if it does not.
+std::optional<std::string> obstacle_to_scaling(const Scenario& scenario, const PolicyChoice& policy);
+
 /// What the scenario shows before any run.
 ScaleLimit foreseen_limit(const Scenario& scenario, const PolicyChoice& policy);
 
