@@ -12,7 +12,7 @@ target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-O0>)
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
 
 # Apart from the others, so that ThreadSanitizer needs only a few folders built.
-add_executable(thread_tests threads/read_ahead_test.cpp threads/stay_books_test.cpp)
+add_executable(thread_tests threads/read_ahead_test.cpp threads/stay_statistics_test.cpp)
 target_link_libraries(thread_tests PRIVATE workload GTest::gtest_main)
 add_test(NAME threads COMMAND thread_tests --gtest_brief=1)
 

@@ -30,7 +30,7 @@ def assumptions(study: Study) -> list[str]:
     if study.paths:
         lines.append(f"The study varies {', '.join(study.path_names)}.")
     if scales := [figures["scale"].mean for figures in study.figures.values() if figures["scale"].mean > 1]:
-        lines.append(f"Runs were scaled down by up to {max(scales):,.0f}, and their figures scaled back to true size.")
+        lines.append(f"Runs were scaled down by up to {max(scales):,.0f}, and their figures scaled back to full size.")
     if any(policy != MEASURED for policy in study.policies):
         lines += ["Memory is how much used_memory exceeds that of an empty server. It leaves out "
                   "fragmentation, clients' buffers and replication.",

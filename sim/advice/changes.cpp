@@ -35,7 +35,7 @@ double stale_share(const RunFigures& run, std::size_t group) {
 }
 
 /// How long a group's keys live before they expire, renewals included, as a share of the measured time.
-double lifetime(const Figures& group) {
+double mean_lifetime(const Figures& group) {
   return (group.value("ttl_keys_mean") - group.value("stale_keys_mean")) /
          std::max(group.value("became_stale"), 1e-9);
 }
@@ -271,7 +271,7 @@ std::vector<Change> Candidates::moves() const {
       if (other == group ||
           (stale_share(today_, other) >= stale_share(today_, group) / 20 &&
            today_.groups[other].value("became_stale") > 0 &&
-           lifetime(today_.groups[other]) <= kSimilarLifetimes * lifetime(today_.groups[group]))) {
+           mean_lifetime(today_.groups[other]) <= kSimilarLifetimes * mean_lifetime(today_.groups[group]))) {
         move.move->groups.push_back(other);
       } else {
         leaves_some = true;

@@ -9,7 +9,7 @@
 namespace ttlsim {
 namespace {
 
-std::string stale_fields(const Figures& run) {
+std::string diagnose_fields(const Figures& run) {
   if (run.value("stale_fields_mean") == 0) return "";
   return fmt::format(" On average, {} hash fields were stale.", show_count(run.value("stale_fields_mean")));
 }
@@ -104,7 +104,7 @@ std::vector<std::string> remarks_on(std::span<const PolicyConfig> policies,
   for (std::size_t i = 0; i < policies.size(); ++i) {
     if (policies[i].type->origin == Origin::Reference) continue;
     const Figures& run = columns[i].figures.mean;
-    std::string text = stale_fields(run) + raised_hz(policies[i].settings) +
+    std::string text = diagnose_fields(run) + raised_hz(policies[i].settings) +
                        harm(policies[i], run, reference_for(policies[i], policies, columns));
     const auto twin = std::ranges::find_if(columns.first(i), [&](const TableColumn& other) {
       const auto same = [&](ColumnId column) { return other.figures.mean[column] == run[column]; };

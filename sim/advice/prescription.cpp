@@ -108,7 +108,7 @@ void climb(const std::vector<Change>& changes, const Trial& today, TrialRunner& 
 }
 
 /// A background SCAN that does harm is a cause, so stopping it comes first.
-void rank(Treatment& treatment, const Candidates& candidates) {
+void rank_attempts(Treatment& treatment, const Candidates& candidates) {
   std::ranges::stable_sort(treatment.attempts, {}, [&](const Attempt& attempt) {
     return std::pair{std::ranges::count(candidates.no_scan(), attempt.trial.change) == 0,
                      attempt.trial.then.total.value(treatment.problem)};
@@ -171,9 +171,9 @@ std::vector<Treatment> prescribe(const Scenario& scenario, const PolicyConfig& p
     }
   }
   for (Treatment& treatment : treatments) {
-    rank(treatment, candidates);
+    rank_attempts(treatment, candidates);
     for (Attempt& attempt : treatment.attempts) attempt = confirmed(treatment.problem, attempt, runner);
-    rank(treatment, candidates);
+    rank_attempts(treatment, candidates);
   }
   return treatments;
 }

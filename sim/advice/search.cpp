@@ -104,7 +104,7 @@ Trial Search::enlarged(const Trial& screened, std::size_t replicate) {
   Scenario scenario = trial.change.applied_to(trial.point->scenario);
   scenario.scale = kAutoScale;
   for (const Requirement& requirement : runner_.requirements()) {
-    if (!requirement.needs_true_size(scenario, scenario.policies.front(), *trial.results)) continue;
+    if (!requirement.needs_full_size(scenario, scenario.policies.front(), *trial.results)) continue;
     check_full_size(requirement, scenario);
     return runner_.run(trial, 1, TrialRunner::Stage::Confirmation, replicate);
   }

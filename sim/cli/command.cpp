@@ -12,7 +12,7 @@ namespace {
 
 namespace po = boost::program_options;
 
-po::options_description describe(const Command& command) {
+po::options_description options_of(const Command& command) {
   po::options_description description{"Options", 100};
   for (const Option& option : command.options) {
     if (option.value == nullptr) {
@@ -38,7 +38,7 @@ void check_operands(const Command& command, const std::vector<std::string>& oper
 }  // namespace
 
 Arguments parse_arguments(const Command& command, const std::vector<std::string>& words) {
-  const po::options_description description = describe(command);
+  const po::options_description description = options_of(command);
   std::vector<po::option> parsed;
   try {
     // An abbreviation that works today would break when a release adds an option.
@@ -71,7 +71,7 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
 
 std::string help_text(const Command& command) {
   std::ostringstream options;
-  options << describe(command);
+  options << options_of(command);
   return fmt::format("Usage: ttlsim {} {}{}[options]\n\n{}.\n\n{}\nExamples:\n{}", command.name,
                      command.operands, command.operands.empty() ? "" : " ", command.summary, options.str(),
                      command.examples);

@@ -21,7 +21,7 @@ class EventQueue {
   using TimerId = std::size_t;
 
   TimerId add_timer(Phase phase, std::function<void()> action);
-  /// Books the timer's next firing in place of any earlier booking; kNever cancels it.
+  /// Schedules the timer's next firing in place of any earlier one; kNever cancels it.
   void schedule(TimerId timer, Time when);
   Time due(TimerId timer) const { return timers_[timer].due; }
 

@@ -49,7 +49,7 @@ class CaffeineQueue final : public Policy {
   /// hand-over is no cost of expiry, and this cycle pays only for what the other thread does.
   void on_wake() override {
     wake_on_traffic_from(kNever);
-    if (host_.now() == 0) return book_scheduler();  // Nobody pays for the keys that the run starts with.
+    if (host_.now() == 0) return set_scheduler();  // Nobody pays for the keys that the run starts with.
     if (has_backlog_) return;
     host_.run_cycle(Lane::Command,
                     [this] { host_.meter().job(purpose::kExpiry, Lane::Helper, [this] { maintain(); }); });
@@ -59,11 +59,11 @@ class CaffeineQueue final : public Policy {
     constexpr std::int64_t kKeysPerRun = 1000;
     has_backlog_ = order_.drain(queue_, kKeysPerRun) == kKeysPerRun;
     if (has_backlog_) return executor_.at(host_.now() + host_.spent());
-    book_scheduler();
+    set_scheduler();
   }
 
-  /// The front of the queue only ever gets later, so a booking never has to move.
-  void book_scheduler() {
+  /// The front of the queue only ever gets later, so the timer never has to move.
+  void set_scheduler() {
     if (!scheduled_ || queue_.size() == 0 || executor_.due() != kNever) return;
     executor_.at(std::max(from_millis(queue_.front()->deadline), host_.now() + kCaffeineTick));
   }

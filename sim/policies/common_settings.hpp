@@ -36,6 +36,8 @@ inline constexpr auto kActive =
 }  // namespace setting
 
 Parameters switch_settings();
+/// `hz` as a real server takes it: a whole number up to 500.
+Parameter server_hz_setting();
 
 /// The prices of Valkey 9.1. Every design that has not been measured starts from them, so that a comparison
 /// of CPU time compares the designs and not their price lists.
@@ -45,5 +47,7 @@ Parameters standard_cost_settings();
 
 /// `hz`, as dynamic_hz raises it for many clients.
 double hz_in_force(const Settings& settings);
+/// The time between a server's ticks, which it works out in whole milliseconds.
+Time server_tick_period(const Settings& settings);
 
 }  // namespace ttlsim

@@ -20,7 +20,7 @@ class Ideal final : public Policy {
     if (!key->has_ttl()) return;
     heap_.push(key, key->deadline);
     const Time due = stale_from(key->deadline);
-    if (due < booked_) host_.events().schedule(timer_, booked_ = due);
+    if (due < timer_due_) host_.events().schedule(timer_, timer_due_ = due);
   }
   void on_update(KeyRef key, const StoredKey& before, bool /*new_value*/) override {
     if (key->deadline != before.deadline) on_insert(key);
@@ -28,10 +28,10 @@ class Ideal final : public Policy {
 
  private:
   void remove_stale_keys() {
-    for (booked_ = kNever; heap_.size() > 0;) {
+    for (timer_due_ = kNever; heap_.size() > 0;) {
       const KeyRef key = heap_.front();
       if (!host_.keys().is_stale(key))
-        return host_.events().schedule(timer_, booked_ = stale_from(key->deadline));
+        return host_.events().schedule(timer_, timer_due_ = stale_from(key->deadline));
       host_.keys().remove(key, Cause::AtDeadline);
     }
   }
@@ -39,7 +39,7 @@ class Ideal final : public Policy {
   Host& host_;
   KeyList& heap_;
   EventQueue::TimerId timer_;
-  Time booked_ = kNever;
+  Time timer_due_ = kNever;
 };
 
 }  // namespace

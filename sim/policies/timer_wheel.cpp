@@ -83,7 +83,7 @@ class TimerWheel final : public Policy {
     buffered_reads_ = 0;
     if (turning_) return;
     const Time from = std::exchange(turned_to_, host_.now());
-    if (from >> kShift[0] == turned_to_ >> kShift[0]) return book_scheduler();
+    if (from >> kShift[0] == turned_to_ >> kShift[0]) return set_scheduler();
     for (std::size_t level = 0; level < kLevels; ++level) {
       const Time first = from >> kShift[level];
       const Time passed = (turned_to_ >> kShift[level]) - first;
@@ -114,11 +114,12 @@ class TimerWheel final : public Policy {
     }
     host_.report(0, batch);
     turning_ = !due_.empty();
-    if (!turning_) book_scheduler();
+    if (!turning_) set_scheduler();
   }
 
-  /// A booking gives way only to one that is a whole bucket earlier, and none comes sooner than one bucket.
-  void book_scheduler() {
+  /// The timer moves only to a time that is a whole bucket earlier, and is never set less than one bucket
+  /// ahead.
+  void set_scheduler() {
     EventQueue& events = host_.events();
     if (!scheduled_ || events.due(scheduler_) <= turned_to_ + 2 * kCaffeineTick) return;
     const Time next = std::max(next_occupied(), turned_to_ + kCaffeineTick);

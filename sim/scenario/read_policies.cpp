@@ -9,7 +9,7 @@ namespace ttlsim {
 namespace {
 
 /// A policy as the file or the command line names it.
-struct Listed {
+struct ListedPolicy {
   std::string name;  ///< Its label.
   std::string typed_model;
   const PolicyType* type;
@@ -46,7 +46,7 @@ const PolicyType* type_of(const Json& entry) {
   return &register_script(name->get<std::string>(), join(lines.get<std::vector<std::string>>(), "\n"));
 }
 
-Listed list_policy(const Json& entry, const std::string& path, const std::vector<std::string>& known) {
+ListedPolicy list_policy(const Json& entry, const std::string& path, const std::vector<std::string>& known) {
   Json own = entry.is_object() ? entry : Json{{"policy", entry}};
   const std::string typed = own["policy"];
   const PolicyType* model = type_of(own);
@@ -66,11 +66,11 @@ Listed list_policy(const Json& entry, const std::string& path, const std::vector
   return {label, name_as_typed, model, own, path};
 }
 
-std::vector<Listed> choose(const Json& policies, const std::vector<std::string>& wanted) {
+std::vector<ListedPolicy> choose(const Json& policies, const std::vector<std::string>& wanted) {
   std::vector<std::string> known = names_of(policy_types());
-  std::vector<Listed> listed;
+  std::vector<ListedPolicy> listed;
   for (const auto& [index, entry] : policies.items()) {
-    const Listed policy = list_policy(entry, "policies." + index, known);
+    const ListedPolicy policy = list_policy(entry, "policies." + index, known);
     if (find_named(listed, policy.name) != nullptr) {
       refuse(R"({}: {} is listed twice; give each its own "label")", policy.path, quote(policy.name));
     }
@@ -78,16 +78,16 @@ std::vector<Listed> choose(const Json& policies, const std::vector<std::string>&
   }
   if (wanted.empty()) return listed;
 
-  for (const Listed& policy : listed) {
+  for (const ListedPolicy& policy : listed) {
     if (std::ranges::count(known, policy.name) == 0) known.push_back(policy.name);
   }
-  std::vector<Listed> chosen;
+  std::vector<ListedPolicy> chosen;
   for (const std::string& names : wanted) {
     // A label may hold commas itself.
     for (const std::string& name :
          find_named(listed, names) != nullptr ? std::vector{names} : split(names, ',')) {
-      const Listed* labelled = find_named(listed, name);
-      const Listed policy = labelled != nullptr ? *labelled : list_policy(name, "--policy", known);
+      const ListedPolicy* labelled = find_named(listed, name);
+      const ListedPolicy policy = labelled != nullptr ? *labelled : list_policy(name, "--policy", known);
       if (find_named(chosen, policy.name) != nullptr)
         refuse("--policy: {} is named twice; name it once", quote(name));
       chosen.push_back(policy);
@@ -96,7 +96,7 @@ std::vector<Listed> choose(const Json& policies, const std::vector<std::string>&
   return chosen;
 }
 
-PolicyConfig settle(const Listed& policy, const Json& shared, const Json& overrides, Json& spelled_out) {
+PolicyConfig settle(const ListedPolicy& policy, const Json& shared, const Json& overrides, Json& spelled_out) {
   PolicyConfig choice{policy.name, policy.type, {}};
   for (const Parameter& field : policy.type->settings) {
     const bool own = !overrides.contains(field.name) && policy.own_settings.contains(field.name);
@@ -118,7 +118,7 @@ PolicyConfig settle(const Listed& policy, const Json& shared, const Json& overri
 }
 
 /// Settings that describe the deployment rather than tune an algorithm must not be dropped in silence.
-void explain_lack(const std::string& name, const Json& value, const Listed& policy, Notes& notes) {
+void explain_lack(const std::string& name, const Json& value, const ListedPolicy& policy, Notes& notes) {
   if (name == setting::kMaxmemory.name) {
     const Parameter field = setting::kMaxmemory;
     if (std::get<double>(checked_value(value, field, name)) == 0) return;
@@ -144,12 +144,12 @@ void note_changed_algorithm(const PolicyConfig& policy, Notes& notes) {
   }
 }
 
-void check_reach(const Json& settings, bool from_command_line, const std::vector<Listed>& chosen,
+void check_reach(const Json& settings, bool from_command_line, const std::vector<ListedPolicy>& chosen,
                  Notes& notes) {
   for (const auto& [name, value] : settings.items()) {
     Notes lacking;
     std::size_t reached = 0;
-    for (const Listed& policy : chosen) {
+    for (const ListedPolicy& policy : chosen) {
       if (has_setting(*policy.type, name)) {
         ++reached;
       } else {
@@ -215,14 +215,14 @@ Parameters settings_of_scripts(const Json& document, const std::vector<std::stri
 
 Json read_policies(const Json& document, const Json& overrides, const std::vector<std::string>& wanted,
                    Scenario& scenario) {
-  const std::vector<Listed> chosen = choose(document["policies"], wanted);
+  const std::vector<ListedPolicy> chosen = choose(document["policies"], wanted);
   Json shared = document.value("settings", Json::object());
   for (const auto& [name, value] : overrides.items()) shared.erase(name);
   check_reach(overrides, true, chosen, scenario.notes);
   check_reach(shared, false, chosen, scenario.notes);
 
   Json spelled_out = Json::array();
-  for (const Listed& policy : chosen) {
+  for (const ListedPolicy& policy : chosen) {
     if (policy.typed_model != policy.type->name) {
       scenario.notes.emplace_back(fmt::format("{} is modelled by {}", policy.typed_model, policy.type->name));
     }

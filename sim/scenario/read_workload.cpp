@@ -151,7 +151,7 @@ void check_group(const Node& node, const Group& group, const Scenario& scenario)
   }
 }
 
-void read_value(const Node& node, Group& group) {
+void read_group_value(const Node& node, Group& group) {
   group.type = value_type_named(node["type"].text()).value_or(ValueType::String);
   group.value_size = read_distribution(node["value_size"], "size", 0);
   if (node.has("field_size")) {
@@ -188,7 +188,7 @@ Group read_group(const Node& node, const std::string& name, Millis epoch) {
   (jitter.kind() == Kind::Share ? group.ttl.jitter_share : group.ttl.jitter_seconds) = jitter.number();
   group.ttl.jitter_lengthens = is_addition(jitter.json());
   group.key_size = static_cast<std::uint32_t>(node["key_size"].number());
-  read_value(node, group);
+  read_group_value(node, group);
   group.preload_steady = node["preload"].kind() == Kind::Choice;
   if (!group.preload_steady) group.preload = static_cast<std::uint64_t>(node["preload"].number());
   group.start = node["start"].time();

@@ -14,7 +14,7 @@ class Shrinker {
  public:
   explicit Shrinker(std::int64_t scale) : scale_{scale}, divisor_{static_cast<double>(scale)} {}
 
-  /// Rounding up keeps a length above 0, and gives a run no more samples than it has at true size.
+  /// Rounding up keeps a length above 0, and gives a run no more samples than it has at full size.
   void time(Time& time) const {
     if (time != kNever) time = (time + scale_ - 1) / scale_;
   }

@@ -39,7 +39,7 @@ void Gate::judge(std::size_t run, const Study::Point& point, const PolicyConfig&
   if (is_reference(policy) && !std::ranges::all_of(scenario.policies, is_reference)) return;
   for (std::size_t i = 0; i < requirements_.size(); ++i) {
     Finding finding = requirements_[i].judge(scenario, policy, results);
-    if (finding.outcome == Outcome::Met && requirements_[i].needs_true_size(scenario, policy, results)) {
+    if (finding.outcome == Outcome::Met && requirements_[i].needs_full_size(scenario, policy, results)) {
       finding.outcome = Outcome::CannotTell;
       finding.reason = fmt::format("a run at scale {} may miss the worst case; use --scale 1", results.scale);
     }

@@ -8,13 +8,13 @@
 namespace ttlsim {
 namespace {
 
-struct Stretch {
+struct RateStretch {
   Time from;
   Time until;
 };
 
 /// Where a term's requests may start to come fastest within a stretch.
-void add_surges(const RateTerm& term, Stretch within, std::vector<Time>& starts) {
+void add_surges(const RateTerm& term, RateStretch within, std::vector<Time>& starts) {
   constexpr std::size_t kMostSteps = 32;
   if (term.form != RateTerm::Form::Steps) {
     starts.push_back(term.first + (std::max<Time>(within.from - term.first, 0) + term.period - 1) /
@@ -28,13 +28,13 @@ void add_surges(const RateTerm& term, Stretch within, std::vector<Time>& starts)
 }
 
 /// The part of `within`, no longer than `length`, in which the most keys are written.
-Stretch busiest(const Group& group, Stretch within, Time length) {
+RateStretch busiest(const Group& group, RateStretch within, Time length) {
   std::vector<Time> starts{within.from};
   for (const Rate* rate : {&group.writes, &group.reads}) {
     for (const RateTerm& term : *rate) add_surges(term, within, starts);
   }
   std::erase_if(starts, [&](Time start) { return start < within.from || start >= within.until; });
-  const auto from = [&](Time start) { return Stretch{start, std::min(start + length, within.until)}; };
+  const auto from = [&](Time start) { return RateStretch{start, std::min(start + length, within.until)}; };
   return from(std::ranges::max(starts, {}, [&](Time start) {
     const Time until = from(start).until;
     return expected_requests(group.writes, start, until) +
@@ -43,12 +43,12 @@ Stretch busiest(const Group& group, Stretch within, Time length) {
 }
 
 /// The keys that the busiest part of a stretch leaves.
-double surge_keys(Group group, Stretch within) {
+double surge_keys(Group group, RateStretch within) {
   if (within.from >= within.until) return 0;
   double mean_ttl = 0;
   for (const auto& [share, seconds] : group.ttl.atoms())
     mean_ttl += share * std::min(seconds, to_seconds(within.until - within.from));
-  const Stretch surge = busiest(group, within, std::max(from_seconds(mean_ttl), kMillisecond));
+  const RateStretch surge = busiest(group, within, std::max(from_seconds(mean_ttl), kMillisecond));
   group.start = surge.from;
   group.stop = surge.until;
   group.preload = 0;

@@ -7,7 +7,7 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "study/doubts.hpp"
-#include "study/missed_load.hpp"
+#include "study/later_mass_expiry.hpp"
 #include "study/scale_limit.hpp"
 #include "study/settling.hpp"
 
@@ -20,7 +20,7 @@ constexpr double kScaledError = 0.03;
 /// These are the worst of their kind, and a scaled run has fewer cases to find it among.
 constexpr auto kExtremes = std::to_array<ColumnId>({"residency_max_s", "pause_max_ms", "wait_max_ms"});
 constexpr double kExtremesMargin = 4;
-/// A scaled run gives only a lower bound on this, which `needs_true_size` sees to.
+/// A scaled run gives only a lower bound on this, which `needs_full_size` sees to.
 constexpr ColumnId kWorstTenSeconds{"wait_p99_worst_10s_ms"};
 
 /// Whether the requirement is breached whatever the truth behind the doubt.
@@ -136,7 +136,7 @@ std::optional<std::string> Requirement::blur(const Scenario& scenario, const Pol
                      results.scale);
 }
 
-bool Requirement::needs_true_size(const Scenario& scenario, const PolicyConfig& policy,
+bool Requirement::needs_full_size(const Scenario& scenario, const PolicyConfig& policy,
                                   const Results& results) const {
   const Finding finding = compare(scenario, results);
   if (results.scale == 1 || finding.outcome != Outcome::Met) return false;

@@ -26,7 +26,7 @@ class Requirement {
   Finding judge(const Scenario& scenario, const PolicyConfig& policy, const Results& results) const;
   /// Whether it is on a longest pause, wait or residency that is not far enough below the limit for a scaled
   /// run to tell.
-  bool needs_true_size(const Scenario& scenario, const PolicyConfig& policy, const Results& results) const;
+  bool needs_full_size(const Scenario& scenario, const PolicyConfig& policy, const Results& results) const;
 
  private:
   /// Keys that are still resident at the end can leave only the least that a figure may be.

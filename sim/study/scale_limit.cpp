@@ -87,7 +87,7 @@ double median_ttl(const Ttl& ttl) {
   return atoms.back().seconds;
 }
 
-double share_of(double part, double whole) { return whole > 0 ? std::min(part / whole, 1.0) : 0; }
+double part_of(double part, double whole) { return whole > 0 ? std::min(part / whole, 1.0) : 0; }
 
 /// Lowers a limit for what one group does to the figures that it has a share of.
 class GroupLimits {
@@ -216,7 +216,7 @@ ScaleLimit foreseen_limit(const Scenario& scenario, const PolicyConfig& policy) 
     const Group& group = scenario.groups[i];
     const double written = expected_requests(group.writes, group.start, std::min(group.stop, duration));
     GroupLimits limits{limit, scenario, group};
-    limits.needs_many_bytes(keys[i] + written, share_of(keys[i] * key_bytes(group).mean, bytes));
+    limits.needs_many_bytes(keys[i] + written, part_of(keys[i] * key_bytes(group).mean, bytes));
     limits.needs_its_large_keys(keys[i] + written);
   }
   return limit;
@@ -231,7 +231,7 @@ ScaleLimit observed_limit(const Scenario& scenario, const PolicyConfig& policy, 
   for (std::size_t i = group.value_or(0); i < (group ? *group + 1 : scenario.groups.size()); ++i) {
     const KeyFigures& own = results.groups[i];
     const auto share = [&](double part, double whole) {
-      return group && part > 0 ? kGroupWeight : share_of(part, whole);
+      return group && part > 0 ? kGroupWeight : part_of(part, whole);
     };
     const auto count = [&](Count kind) { return static_cast<double>(own.counts[kind]); };
     const double expired = count(Count::BecameStale) + count(Count::StaleAtStart);

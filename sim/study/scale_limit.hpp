@@ -8,7 +8,7 @@
 
 namespace ttlsim {
 
-/// How far a run may be shrunk and still give the true size's figures. docs/scaling.md has the reasons.
+/// How far a run may be shrunk and still give the full size's figures. docs/scaling.md has the reasons.
 struct ScaleLimit {
   double most = kLargestScale;
   std::string reason = {};  ///< Why it cannot go further.
@@ -30,7 +30,7 @@ std::optional<std::string> obstacle_to_scaling(const Scenario& scenario, const P
 ScaleLimit foreseen_limit(const Scenario& scenario, const PolicyConfig& policy);
 
 /// What a run shows, since only a run tells how long keys stay and which groups weigh most. `results` are of
-/// the true size. The limit is that for the whole run's figures, or for those of one group.
+/// the full size. The limit is that for the whole run's figures, or for those of one group.
 ScaleLimit observed_limit(const Scenario& scenario, const PolicyConfig& policy, const Results& results,
                           std::optional<std::size_t> group = {});
 

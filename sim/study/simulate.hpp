@@ -27,7 +27,7 @@ struct Pass {
 };
 
 /// Plays a scenario's requests once, to all of these policies. It shrinks the run as far as the scenario asks
-/// and accuracy allows, and the results are always those of the true size.
+/// and accuracy allows, and the results are always those of the full size.
 Pass simulate(const Scenario& scenario, std::span<const PolicyConfig> policies, const PassOptions& options);
 Results simulate(const Scenario& scenario, const PolicyConfig& policy, std::size_t replicate = 1);
 

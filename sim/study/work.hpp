@@ -8,7 +8,7 @@ namespace ttlsim {
 /// About how many units of work the simulator does in a second. One unit is one generated request.
 inline constexpr double kWorkPerSecond = 15e6;
 
-/// What it takes to simulate a scenario under a policy at true size, warm-up included. The figures of a run
+/// What it takes to simulate a scenario under a policy at full size, warm-up included. The figures of a run
 /// of it, if there is one, add what the scenario cannot tell: a trace's requests, and the keys examined.
 double work_of(const Scenario& scenario, const PolicyConfig& policy, const Figures& run = {});
 

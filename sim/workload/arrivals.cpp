@@ -6,7 +6,7 @@
 namespace ttlsim {
 namespace {
 
-using Shape = RateTerm::Form;
+using RateForm = RateTerm::Form;
 
 /// The first burst or batch that starts at or after `time`.
 Time next_start(const RateTerm& term, Time time) {
@@ -23,13 +23,13 @@ bool survives_thinning(const RateTerm& cycle, Time time, double chance) {
 
 double RateTerm::settled_rate() const {
   switch (form) {
-    case Shape::Steps:
+    case RateForm::Steps:
       return steps.front().from == 0 ? steps.front().rate : 0;
-    case Shape::Bursts:
+    case RateForm::Bursts:
       return amount * to_seconds(length) / to_seconds(period);
-    case Shape::Batches:
+    case RateForm::Batches:
       return amount / to_seconds(period);
-    case Shape::Cycle:
+    case RateForm::Cycle:
       break;
   }
   return amount;
@@ -37,11 +37,11 @@ double RateTerm::settled_rate() const {
 
 double RateTerm::expected(Time from, Time to) const {
   if (to <= from) return 0;
-  if (form == Shape::Cycle) return amount * to_seconds(to - from);
-  if (form != Shape::Steps) {
+  if (form == RateForm::Cycle) return amount * to_seconds(to - from);
+  if (form != RateForm::Steps) {
     const Time starts = (next_start(*this, to) - next_start(*this, from)) / period;
     return static_cast<double>(starts) * amount *
-           (form == Shape::Bursts ? to_seconds(std::min(length, to - from)) : 1);
+           (form == RateForm::Bursts ? to_seconds(std::min(length, to - from)) : 1);
   }
   double requests = 0;
   for (std::size_t i = 0; i < steps.size(); ++i) {
@@ -65,7 +65,7 @@ double expected_requests(const Rate& rate, Time from, Time to) {
 
 Arrivals::Arrivals(const RateTerm& term, Time start, Time stop, Seed seed)
     : term_{term}, stop_{stop}, random_{seed}, time_{start} {
-  if (term.form == Shape::Batches) {
+  if (term.form == RateForm::Batches) {
     --time_;
   } else {
     enter_stretch();
@@ -76,7 +76,7 @@ std::size_t Arrivals::next(std::span<Time> times) {
   std::size_t count = 0;
   while (count < times.size() && time_ != kNever) {
     const std::span<Time> room = times.subspan(count);
-    count += term_.form == Shape::Batches ? take_from_batch(room) : draw_in_stretch(room);
+    count += term_.form == RateForm::Batches ? take_from_batch(room) : draw_in_stretch(room);
   }
   return count;
 }
@@ -84,11 +84,11 @@ std::size_t Arrivals::next(std::span<Time> times) {
 void Arrivals::enter_stretch() {
   double rate = term_.amount * (1 + term_.swing);
   stretch_end_ = stop_;
-  if (term_.form == Shape::Steps) {
+  if (term_.form == RateForm::Steps) {
     const auto next = std::ranges::upper_bound(term_.steps, time_, {}, &RateTerm::Step::from);
     rate = next == term_.steps.begin() ? 0 : std::prev(next)->rate;
     if (next != term_.steps.end()) stretch_end_ = std::min(stop_, next->from);
-  } else if (term_.form == Shape::Bursts) {
+  } else if (term_.form == RateForm::Bursts) {
     const Time next = next_start(term_, time_ + 1);
     const Time burst_end = next - term_.period + term_.length;
     const bool bursting = next > term_.first && time_ < burst_end;
@@ -103,7 +103,7 @@ std::size_t Arrivals::draw_in_stretch(std::span<Time> times) {
   Random random = random_;
   Time time = time_;
   const Time end = stretch_end_;
-  const bool thins = term_.form == Shape::Cycle;
+  const bool thins = term_.form == RateForm::Cycle;
   std::size_t count = 0;
   while (count < times.size()) {
     const double gap = mean_gap_ * boost::random::exponential_distribution<>{}(random) + 0.5;

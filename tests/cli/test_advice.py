@@ -1,4 +1,4 @@
-"""What `run` tells a person, held against the figures that the same scenario gives at true size."""
+"""What `run` tells a person, held against the figures that the same scenario gives at full size."""
 import json
 import re
 import shlex
@@ -42,7 +42,7 @@ class Told(Case):
 
 class Advice(Told):
     def comes_true(self, content, *words, within=0.01):
-        """Applies each piece of advice at true size, and returns the words of them all."""
+        """Applies each piece of advice at full size, and returns the words of them all."""
         advice = re.findall(r"(?m)^((?:To|Or, to) (?:.+\n)+?)  To simulate it: (.*)", self.told(content, *words))
         [today] = self.summary(content)
         for text, options in advice:
@@ -73,7 +73,7 @@ class Advice(Told):
     def test_the_repeat_threshold_gets_effort(self):
         self.assertIn("raise active-expire-effort to 10", str(self.comes_true(STEADY)))
 
-    def test_advice_from_a_scaled_run_holds_at_true_size(self):
+    def test_advice_from_a_scaled_run_holds_at_full_size(self):
         large = scenario("80m", "40m", {"tokens": {"writes": 500, "ttl": "10m", "preload": "steady"}})
         advice = self.comes_true(large, within=0.12)
         self.assertIn("Simulated at scale", advice[0])

@@ -39,7 +39,7 @@ class Import(Case):
                 self.near(found["used_bytes_mean"], truth["used_bytes_mean"], 0.10)
                 self.near(found["stale_keys_mean"], truth["stale_keys_mean"], 0.15)
 
-    def test_a_large_server_is_solved_in_miniature_and_written_at_true_size(self):
+    def test_a_large_server_is_solved_in_miniature_and_written_at_full_size(self):
         dumps = [changed(dump, db0="keys=900000,expires=800000,avg_ttl=165000", used_memory=300_000_000)
                  for dump in (EARLIER, LATER)]
         done = self.call(*self.command(*dumps))

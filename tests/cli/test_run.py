@@ -80,7 +80,7 @@ class Results(Case):
                 self.assertEqual(sum(int(row[ours]) for row in batches if row["policy"] == run["policy"]),
                                  int(run[theirs]), (run["policy"], ours))
 
-    def test_the_log_of_cycles_shows_the_rule_at_true_size(self):
+    def test_the_log_of_cycles_shows_the_rule_at_full_size(self):
         wave = {"duration": 3, "scale": 4, "workload": {"a": {"preload": 100_000, "ttl": 1}}}
         [run] = self.summary(wave, "--policy", "combined", "--cycles", "cycles.csv")
         batches = self.sheet("cycles.csv")

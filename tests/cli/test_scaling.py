@@ -38,7 +38,7 @@ class Scaling(Case):
     def both(self, scenario):
         return self.summary(scenario)[0], self.summary(scenario, "--scale", "auto")[0]
 
-    def test_random_scenarios_give_the_true_sizes_figures(self):
+    def test_random_scenarios_give_the_full_sizes_figures(self):
         for seed in range(1, 6):
             whole, small = self.both(random_scenario(seed))
             self.assertGreater(int(small["scale"]), 1, f"seed {seed} would compare a run with itself")
@@ -46,7 +46,7 @@ class Scaling(Case):
                 with self.subTest(seed=seed, column=column):
                     self.near(small[column] or 0, whole[column] or 0, 0.05)
 
-    def test_every_column_of_every_sheet_is_of_the_true_size(self):
+    def test_every_column_of_every_sheet_is_of_the_full_size(self):
         """A figure that is not enlarged, or should not have been, is off by the whole scale."""
         pages = {"keys": 900_000, "reads": 900, "on_miss": "set", "ttl": "10m", "preload": "steady"}
         run = ["run", self.write({**TOKENS, "workload": {**TOKENS["workload"], "pages": pages}}),
@@ -67,7 +67,7 @@ class Scaling(Case):
                 self.near(*(sum(float(row[column] or 0) for row in rows) for rows in (small, whole)), 0.5)
         self.assertEqual(self.summary("small/scenario.json"), self.sheet("small/summary.csv"))
 
-    def test_a_mass_expiry_drains_as_slowly_as_at_true_size(self):
+    def test_a_mass_expiry_drains_as_slowly_as_at_full_size(self):
         whole, small = self.both({"duration": "20m", "policies": ["redis-7.4"],
                                   "workload": {"coupons": {"preload": 2_000_000, "ttl": {"at": "5m"}}}})
         self.assertGreater(int(small["scale"]), 1)
@@ -80,7 +80,7 @@ class Scaling(Case):
         for column in "used_bytes_mean", "stale_keys_mean", "wait_p999_ms":
             self.near(small[column], whole[column], 0.15 if "wait" in column else 0.05)
 
-    def test_where_the_law_fails_it_says_why_and_runs_at_true_size(self):
+    def test_where_the_law_fails_it_says_why_and_runs_at_full_size(self):
         limited = {"maxmemory": "10mb"}
         full = {"duration": "5m", "policies": ["redis-7.4"], "workload": {"a": {"writes": 600, "ttl": "1d"}}}
         for scenario, reason in (

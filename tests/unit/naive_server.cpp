@@ -37,7 +37,7 @@ NaiveServer::NaiveServer(const PolicyType& model, const Settings& settings, cons
       options_{options},
       layout_{keyspace_options(model, settings).counted_layout},
       server_{model, settings, options},
-      books_(options.refill_delays.size()) {
+      totals_(options.refill_delays.size()) {
   if (const Parameter* size = find_named(model.settings, "segment_size"))
     segments_.emplace(std::llround(std::get<double>(*settings.find(*size))));
   server_.keys().observe(*this);
@@ -45,7 +45,7 @@ NaiveServer::NaiveServer(const PolicyType& model, const Settings& settings, cons
 
 void NaiveServer::play(const Step& request) {
   write_refills_due_by(request.time);
-  if (request.time >= options_.warmup && !request.has(Request::kUncounted)) ++books_[request.group].requests;
+  if (request.time >= options_.warmup && !request.has(Request::kUncounted)) ++totals_[request.group].requests;
   server_.idle_until(request.time);
   run(request, [&] { send(request); });
 }
@@ -126,8 +126,8 @@ void NaiveServer::remove_unasked(const Name& name, Cause cause) {
   if (cause == Cause::Active && entry.deadline == now_ms() && model_.precision.late == 0 &&
       now() >= options_.warmup) {
     const double seconds = to_seconds(now() - from_millis(entry.deadline));
-    books_[entry.value.group].stale_seconds += seconds;
-    books_[entry.value.group].stale_byte_seconds +=
+    totals_[entry.value.group].stale_seconds += seconds;
+    totals_[entry.value.group].stale_byte_seconds +=
         seconds * static_cast<double>(bytes_of(entry.value, true));
   }
   erase(name, cause != Cause::AtDeadline);
@@ -181,8 +181,8 @@ void NaiveServer::apply_plain(const Request& request) {
 
 bool NaiveServer::read(const Request& request) {
   if (now() >= options_.warmup) {
-    ++books_[request.group].reads;
-    books_[request.group].hits += found_ ? 1 : 0;
+    ++totals_[request.group].reads;
+    totals_[request.group].hits += found_ ? 1 : 0;
   }
   return found_;
 }
@@ -260,7 +260,7 @@ void NaiveServer::store(const Name& name, Step value, Millis deadline) {
   keys_[name] = entry;
 }
 
-void NaiveServer::erase(const Name& name, bool books_stale_time) {
+void NaiveServer::erase(const Name& name, bool counts_stale_time) {
   const auto node = keys_.extract(name);
   if (!node) return;
   const Entry& entry = node.mapped();
@@ -269,13 +269,13 @@ void NaiveServer::erase(const Name& name, bool books_stale_time) {
   };
   const bool has_ttl = entry.deadline != kNoDeadline;
   const auto bytes = static_cast<double>(bytes_of(entry.value, has_ttl));
-  Books& books = books_[entry.value.group];
-  books.key_seconds += seconds_since(entry.since);
-  books.ttl_key_seconds += has_ttl ? seconds_since(entry.since) : 0;
-  books.byte_seconds += bytes * seconds_since(entry.since);
-  if (!books_stale_time || entry.deadline >= now_ms()) return;
-  books.stale_seconds += seconds_since(from_millis(entry.deadline));
-  books.stale_byte_seconds += bytes * seconds_since(from_millis(entry.deadline));
+  Totals& totals = totals_[entry.value.group];
+  totals.key_seconds += seconds_since(entry.since);
+  totals.ttl_key_seconds += has_ttl ? seconds_since(entry.since) : 0;
+  totals.byte_seconds += bytes * seconds_since(entry.since);
+  if (!counts_stale_time || entry.deadline >= now_ms()) return;
+  totals.stale_seconds += seconds_since(from_millis(entry.deadline));
+  totals.stale_byte_seconds += bytes * seconds_since(from_millis(entry.deadline));
 }
 
 std::int64_t NaiveServer::bytes_of(const Request& value, bool has_ttl) const {
@@ -301,19 +301,19 @@ Results NaiveServer::finish(Time end) {
             std::ranges::count_if(keys_, [&](const auto& key) { return key.second.deadline < now_ms(); }));
   while (!keys_.empty()) erase(Name{keys_.begin()->first});
 
-  for (std::size_t group = 0; group < books_.size(); ++group) {
+  for (std::size_t group = 0; group < totals_.size(); ++group) {
     const KeyFigures& got = results.groups[group];
-    const Books& books = books_[group];
+    const Totals& totals = totals_[group];
     const double window = results.window_seconds();
-    EXPECT_EQ(got.counts[Count::Requests], books.requests);
-    EXPECT_EQ(got.counts[Count::Reads], books.reads);
-    EXPECT_EQ(got.counts[Count::Hits], books.hits);
-    EXPECT_TRUE(within(1e-6, got.keys_mean, books.key_seconds / window));
-    EXPECT_TRUE(within(1e-6, got.ttl_keys_mean, books.ttl_key_seconds / window));
-    EXPECT_TRUE(within(1e-6, got.used_bytes_mean, books.byte_seconds / window));
+    EXPECT_EQ(got.counts[Count::Requests], totals.requests);
+    EXPECT_EQ(got.counts[Count::Reads], totals.reads);
+    EXPECT_EQ(got.counts[Count::Hits], totals.hits);
+    EXPECT_TRUE(within(1e-6, got.keys_mean, totals.key_seconds / window));
+    EXPECT_TRUE(within(1e-6, got.ttl_keys_mean, totals.ttl_key_seconds / window));
+    EXPECT_TRUE(within(1e-6, got.used_bytes_mean, totals.byte_seconds / window));
 
-    EXPECT_NEAR(got.stale_keys_mean, books.stale_seconds / window, 1e-3);
-    EXPECT_NEAR(got.stale_bytes_mean, books.stale_byte_seconds / window, 3);
+    EXPECT_NEAR(got.stale_keys_mean, totals.stale_seconds / window, 1e-3);
+    EXPECT_NEAR(got.stale_bytes_mean, totals.stale_byte_seconds / window, 3);
   }
   return results;
 }

@@ -20,14 +20,15 @@ struct Step : Request {
   bool says(std::string_view option) const { return options.find(option) != std::string_view::npos; }
 };
 
-/// Applies requests to a std::map by Redis's rules and keeps books of its own. From the server it learns only
-/// which keys background work removed, and whether a key within the model's precision still counts as there.
+/// Applies requests to a std::map by Redis's rules and keeps totals of its own. From the server it learns
+/// only which keys background work removed, and whether a key within the model's precision still counts as
+/// there.
 class NaiveServer final : public KeyObserver {
  public:
   NaiveServer(const PolicyType& model, const Settings& settings, const RunOptions& options);
 
   void play(const Step& request);
-  /// Ends the run and compares the books.
+  /// Ends the run and compares the totals.
   Results finish(Time end);
 
   void on_insert(KeyRef /*key*/) override { has_written_ = true; }
@@ -46,7 +47,7 @@ class NaiveServer final : public KeyObserver {
     Time gone_from = 0;
   };
   /// Sums over the window.
-  struct Books {
+  struct Totals {
     double key_seconds = 0;
     double ttl_key_seconds = 0;
     double byte_seconds = 0;
@@ -73,7 +74,7 @@ class NaiveServer final : public KeyObserver {
   void rename(const Step& request);
   void set_deadline(const Name& name, Millis deadline);
   void store(const Name& name, Step value, Millis deadline);
-  void erase(const Name& name, bool books_stale_time = true);
+  void erase(const Name& name, bool counts_stale_time = true);
   void remove_unasked(const Name& name, Cause cause);
   void compare(const Name& name);
 
@@ -84,7 +85,7 @@ class NaiveServer final : public KeyObserver {
   std::optional<NaiveSegments> segments_;
   std::map<Name, Entry> keys_;
   std::deque<Step> refills_;
-  std::vector<Books> books_;
+  std::vector<Totals> totals_;
 
   // Of the request under way.
   const Step* request_ = nullptr;

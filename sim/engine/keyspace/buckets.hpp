@@ -6,6 +6,13 @@
 
 namespace ttlsim {
 
+constexpr std::uint64_t reverse_bits(std::uint64_t bits) {
+  bits = ((bits >> 1) & 0x5555555555555555) | ((bits & 0x5555555555555555) << 1);
+  bits = ((bits >> 2) & 0x3333333333333333) | ((bits & 0x3333333333333333) << 2);
+  bits = ((bits >> 4) & 0x0f0f0f0f0f0f0f0f) | ((bits & 0x0f0f0f0f0f0f0f0f) << 4);
+  return __builtin_bswap64(bits);
+}
+
 /// One table as the server sees it: numbered buckets of keys. It is valid until the
 /// keyspace next changes.
 ///

@@ -74,8 +74,8 @@ void Keyspace::follow_resizes(Database& database) {
 }
 
 /// Adds a key to the ledger (`sign` 1) or takes it out (-1), and moves the tables' counts as given.
-[[gnu::always_inline]] inline void Keyspace::book(Database& database, const StoredKey& slot, int sign,
-                                                  int table_keys, int table_ttl_keys) {
+[[gnu::always_inline]] inline void Keyspace::account_for(Database& database, const StoredKey& slot, int sign,
+                                                         int table_keys, int table_ttl_keys) {
   ledger_.add_keys(footprints_[slot.footprint].group, sign, slot.has_ttl() ? sign : 0, sign * bytes_of(slot));
   ttl_keys_ += table_ttl_keys;
   update_tables(database, [&](Tables& tables) __attribute__((always_inline)) {
@@ -97,7 +97,7 @@ void Keyspace::insert(std::uint16_t db, StoredKey slot) {
   if (!databases_[db]) create_database(db);
   Database& database = *databases_[db];
   const KeyRef key = database.stores_of(slot.key).store_for(slot.deadline).insert(slot);
-  book(database, slot, 1, 1, slot.has_ttl() ? 1 : 0);
+  account_for(database, slot, 1, 1, slot.has_ttl() ? 1 : 0);
   step_rehash(db, &RehashRules::write);
   for (KeyObserver* observer : observers_) observer->on_insert(key);
 }
@@ -121,8 +121,8 @@ void Keyspace::update(KeyRef key, StoredKey after, bool new_value) {
     if (options_.marks.stamp) key.stamp() = stamp;
   }
   if (gains_ttl != 0 || after.footprint != before.footprint) {
-    book(database, before, -1, 0, 0);
-    book(database, after, 1, 0, gains_ttl);
+    account_for(database, before, -1, 0, 0);
+    account_for(database, after, 1, 0, gains_ttl);
   }
   step_rehash(key.db(), &RehashRules::write);
   for (KeyObserver* observer : observers_) observer->on_update(key, before, new_value);
@@ -137,7 +137,7 @@ void Keyspace::resize(KeyRef key, std::uint32_t footprint) {
 void Keyspace::remove(KeyRef key, Cause cause) {
   const StoredKey slot = *key.slot;
   const bool stale = is_stale(key);
-  if (own_deadlines_ != nullptr) book_early_expiry(key);
+  if (own_deadlines_ != nullptr) record_early_expiry(key);
   // Some servers' cycles take a key within the very millisecond of its deadline.
   if (stale || (cause == Cause::Active && events_.now_ms() == slot.deadline && own_deadlines_ == nullptr)) {
     end_stale(key, cause == Cause::AtDeadline ? from_millis(slot.deadline) : events_.now(),
@@ -148,7 +148,7 @@ void Keyspace::remove(KeyRef key, Cause cause) {
   const std::uint16_t db = key.db();
   Database& database = *databases_[db];
   database.stores_of(slot.key).store_for(slot.deadline).erase(key);
-  book(database, slot, -1, -1, slot.has_ttl() ? -1 : 0);
+  account_for(database, slot, -1, -1, slot.has_ttl() ? -1 : 0);
   step_rehash(db, cause == Cause::Active ? &RehashRules::removal_by_cycle : &RehashRules::removal);
 
   // Deleting a live key is the command's own work, which is the same under every policy.
@@ -221,33 +221,33 @@ void Keyspace::end_stale(KeyRef key, Time until, Count fate) {
   ledger_.end_stale(footprints_[key->footprint].group, key->deadline, until, bytes_of(*key.slot), fate);
 }
 
-void Keyspace::book_early_expiry(KeyRef key) {
+void Keyspace::record_early_expiry(KeyRef key) {
   const Time unreadable = own_deadlines_->unreadable_from(key);
   if (unreadable <= events_.now() && unreadable < from_millis(key->deadline)) {
     ledger_.expired_early(footprints_[key->footprint].group, unreadable);
   }
 }
 
-void Keyspace::close_books() {
+void Keyspace::record_keys_at_end() {
   for_each_expiring([&](KeyRef key) {
     if (is_stale(key)) end_stale(key, events_.now(), Count::StaleAtEnd);
   });
-  if (own_deadlines_ != nullptr) book_early_expiries();
+  if (own_deadlines_ != nullptr) record_early_expiries();
 }
 
 /// Of all resident keys, a few at a time so that their cache misses overlap.
-void Keyspace::book_early_expiries() {
+void Keyspace::record_early_expiries() {
   std::vector<KeyRef> waiting;
-  const auto book_waiting = [&] {
+  const auto record_waiting = [&] {
     own_deadlines_->prefetch(waiting);
-    for (const KeyRef key : waiting) book_early_expiry(key);
+    for (const KeyRef key : waiting) record_early_expiry(key);
     waiting.clear();
   };
   for_each_expiring([&](KeyRef key) {
     waiting.push_back(key);
-    if (waiting.size() == kPrefetchBlock) book_waiting();
+    if (waiting.size() == kPrefetchBlock) record_waiting();
   });
-  book_waiting();
+  record_waiting();
 }
 
 }  // namespace ttlsim

@@ -18,7 +18,7 @@ enum class Cause : std::uint8_t {
   Lazy,        ///< A command found it expired.
   Scanned,     ///< Lazy, and the command was a sweeper's SCAN.
   Active,      ///< Background work did.
-  AtDeadline,  ///< Active, and booked as if at the deadline itself.
+  AtDeadline,  ///< Active, and recorded as if at the deadline itself.
   Evicted,
   Command,  ///< Deleted, overwritten or flushed without an expiry check.
 };
@@ -182,8 +182,8 @@ class Keyspace {
   void flush(std::uint16_t db);
   /// Resizes tables and rehashes them, as a server does at each tick.
   void tick_tables(Time period);
-  /// Books the keys that are still stale as the run ends.
-  void close_books();
+  /// Records the keys that are still stale as the run ends.
+  void record_keys_at_end();
 
  private:
   template <typename Visit>
@@ -210,9 +210,9 @@ class Keyspace {
   void rehash(Database& database, Step step);
   [[gnu::noinline]] void charge_freeing(const Footprint& item, Purpose purpose);
   [[gnu::cold, gnu::noinline]] void create_database(std::uint16_t db);
-  void book(Database& database, const StoredKey& slot, int sign, int table_keys, int table_ttl_keys);
-  void book_early_expiry(KeyRef key);
-  void book_early_expiries();
+  void account_for(Database& database, const StoredKey& slot, int sign, int table_keys, int table_ttl_keys);
+  void record_early_expiry(KeyRef key);
+  void record_early_expiries();
   void end_stale(KeyRef key, Time until, Count fate);
 
   KeyspaceOptions options_;

@@ -29,7 +29,7 @@ class MainThread {
   bool busy() const { return events_.now() < busy_until_; }
   Time free_at() const { return std::max(events_.now(), busy_until_); }
 
-  /// If the thread is busy, books the timer for when it is free, and returns true.
+  /// If the thread is busy, schedules the timer for when it is free, and returns true.
   bool postpones(EventQueue::TimerId timer) {
     if (busy()) events_.schedule(timer, busy_until_);
     return busy();

@@ -6,7 +6,7 @@
 
 namespace ttlsim {
 
-/// The requests that the event loop has yet to answer. It books each one's wait when its reply goes out.
+/// The requests that the event loop has yet to answer. It records each one's wait when its reply goes out.
 class WaitingRoom {
  public:
   /// Without `waits`, it keeps nothing.

@@ -37,18 +37,18 @@ void Ledger::open_window() {
 }
 
 void Ledger::end_stale(std::size_t group, Millis deadline, Time until, std::int64_t bytes, Count fate) {
-  Group& books = groups_[group];
-  ++books.counts[fate];
+  Group& totals = groups_[group];
+  ++totals.counts[fate];
   series_.add_stale(stale_from(deadline), bytes);
   if (fate == Count::StaleAtEnd) stale_bytes_at_end_ += bytes;
   const Time since = from_millis(deadline);
   Stay::End end = Stay::End::Unmeasured;
   if (events_.now() >= warmup_) {
     const Time in_window = std::max<Time>(until - std::max(since, warmup_), 0);
-    books.stale_key_time += in_window;
-    books.stale_byte_time += Int128{in_window} * bytes;
+    totals.stale_key_time += in_window;
+    totals.stale_byte_time += Int128{in_window} * bytes;
     const bool from_before = since < warmup_ && until >= warmup_;
-    ++books.counts[from_before ? Count::StaleAtStart : Count::BecameStale];
+    ++totals.counts[from_before ? Count::StaleAtStart : Count::BecameStale];
     if (!from_before) end = fate == Count::StaleAtEnd ? Stay::End::Censored : Stay::End::Removed;
   }
   stays_.add({since, until, bytes, static_cast<std::uint32_t>(group), /*of_whole_key=*/true,
@@ -57,15 +57,15 @@ void Ledger::end_stale(std::size_t group, Millis deadline, Time until, std::int6
 
 void Ledger::end_stale_field(std::size_t group, Millis deadline, Millis key_deadline, std::int64_t bytes,
                              bool run_ends) {
-  Group& books = groups_[group];
+  Group& totals = groups_[group];
   const Time since = from_millis(deadline);
   const auto in_window = [&](Time until) { return std::max<Time>(until - std::max(since, warmup_), 0); };
-  books.stale_field_time += in_window(events_.now());
+  totals.stale_field_time += in_window(events_.now());
   if (key_deadline <= deadline) return;
 
   const bool key_is_stale = key_deadline < events_.now_ms();
   const Time until = key_is_stale ? from_millis(key_deadline) : events_.now();
-  books.stale_byte_time += Int128{in_window(until)} * bytes;
+  totals.stale_byte_time += Int128{in_window(until)} * bytes;
   stays_.add({since, until, bytes, static_cast<std::uint32_t>(group), /*of_whole_key=*/false,
               /*counts_to_peak=*/!key_is_stale && until >= warmup_, Stay::End::Unmeasured});
   series_.add_stale(stale_from(deadline), bytes, 0);
@@ -117,7 +117,7 @@ Results Ledger::finish() {
     return static_cast<double>(integral) / static_cast<double>(length);
   };
 
-  StayBooks::Figures& stays = stays_.close();
+  StayStatistics::Figures& stays = stays_.close();
   Results results;
   results.window_start = warmup_;
   results.end = events_.now();

@@ -7,7 +7,7 @@
 #include "core/event_queue.hpp"
 #include "core/random.hpp"
 #include "engine/metrics/results.hpp"
-#include "engine/metrics/stay_books.hpp"
+#include "engine/metrics/stay_statistics.hpp"
 #include "engine/metrics/waits.hpp"
 
 namespace ttlsim {
@@ -116,7 +116,7 @@ class Ledger {
   Effort effort_before_window_;
   Series series_;
   std::optional<Waits> waits_;
-  StayBooks stays_;
+  StayStatistics stays_;
   EventQueue::TimerId sampler_;
 };
 

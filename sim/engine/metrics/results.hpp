@@ -58,7 +58,7 @@ struct WaitFigures {
 struct Results {
   Time window_start = 0;
   Time end = 0;
-  std::int64_t scale = 1;      ///< The run had this many times fewer keys. The figures are of the true size.
+  std::int64_t scale = 1;      ///< The run had this many times fewer keys. The figures are of the full size.
   bool trace_goes_on = false;  ///< The trace has requests after `end`.
   KeyFigures total;
   std::vector<KeyFigures> groups;

@@ -11,8 +11,7 @@ namespace {
 constexpr Time kDefaultIntervals = 1999;
 
 Sample with_waits_of(Sample sample, const Sample& other) {
-  for (const auto longest : {&Sample::longest_wait, &Sample::longest_probe_wait})
-    sample.*longest = std::max(sample.*longest, other.*longest);
+  sample.longest_wait = std::max(sample.longest_wait, other.longest_wait);
   return sample;
 }
 

@@ -21,9 +21,8 @@ struct Sample {
   Counts counts;        ///< Since time 0.
   Time expiry_cpu = 0;  ///< Likewise.
   Time scan_cpu = 0;    ///< Likewise.
-  // In the interval that ends here.
+  /// In the interval that ends here, of any request or of one that had come at the worst moment.
   Time longest_wait = 0;
-  Time longest_probe_wait = 0;  ///< Of a request that had come at the worst moment.
 };
 
 /// The 1-2-5 step that gives a run of this length at most 2,000 samples.
@@ -49,11 +48,11 @@ class Series {
     changes_.back().keys -= keys;
     changes_.back().bytes -= bytes;
   }
-  void note_wait(Time arrival, Time wait, Time Sample::* longest) {
+  void note_wait(Time arrival, Time wait) {
     Sample& sample = arrival > next_due() - step_
                          ? coming_
                          : samples_[static_cast<std::size_t>((arrival + step_ - 1) / step_)];
-    sample.*longest = std::max(sample.*longest, wait);
+    sample.longest_wait = std::max(sample.longest_wait, wait);
   }
   std::vector<Sample> finish(const Sample& last);
 

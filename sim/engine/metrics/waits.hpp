@@ -25,7 +25,7 @@ class Waits {
   }
 
   void add(Time arrival, Time wait, std::int64_t count = 1) {
-    series_.note_wait(arrival, wait, &Sample::longest_wait);
+    series_.note_wait(arrival, wait);
     watch();
     if (arrival >= warmup_) span_at(arrival).real.add(wait, count);
   }
@@ -54,7 +54,7 @@ class Waits {
 
   Span& span_at(Time time) { return spans_[time >= spans_[2].start ? 2 : time >= spans_[1].start ? 1 : 0]; }
   void note_worst_moment(Time arrival, Time wait) {
-    series_.note_wait(arrival, wait, &Sample::longest_probe_wait);
+    series_.note_wait(arrival, wait);
     if (arrival >= warmup_) longest_possible_ = std::max(longest_possible_, wait);
   }
   void add_probes(Time from, Time to, Time first_wait, int slope);

@@ -37,7 +37,7 @@ class Task {
   Task(const Task&) = delete;
   Task& operator=(const Task&) = delete;
 
-  /// Books the next cycle in place of any earlier booking; kNever cancels it.
+  /// Schedules the next cycle in place of any earlier one; kNever cancels it.
   void at(Time time);
   /// The same, counting from the end of the cycle that is running.
   void after(Time delay);

@@ -29,8 +29,8 @@ void Server::play(std::span<const Request> batch) {
 Results Server::finish(Time end) {
   events_.advance_to(end, Phase::Sample);
   meter_.thread().finish();
-  keys_.close_books();
-  if (interpreter_) interpreter_->store().close_books();
+  keys_.record_keys_at_end();
+  if (interpreter_) interpreter_->store().record_keys_at_end();
   return ledger_.finish();
 }
 

@@ -40,7 +40,7 @@ void ValueStore::put(const KeyName& name, std::unique_ptr<HeldValue> value, Mill
     keys_.insert(name.db, slot);
     created_.push_back(name.place());
   }
-  book_fields(name.place(), databases_[name.db].records[name.key] = std::move(record), slot.deadline);
+  count_fields(name.place(), databases_[name.db].records[name.key] = std::move(record), slot.deadline);
 }
 
 void ValueStore::changed(const KeyName& name) {
@@ -53,7 +53,7 @@ void ValueStore::changed(const KeyName& name) {
   // A design that makes its own room may have evicted this very key.
   const KeyRef key = keys_.find(name.db, name.key);
   if (!key) return;
-  book_fields(name.place(), *record_at(name.place()), key->deadline);
+  count_fields(name.place(), *record_at(name.place()), key->deadline);
   if (admitted) write(key, {name.key, key->deadline, footprint});
 }
 
@@ -105,8 +105,8 @@ std::vector<KeyPlace> ValueStore::end_command() {
 
 HashValue* ValueStore::timed_hash(KeyPlace place) {
   const Record* record = record_at(place);
-  return record != nullptr && record->booked_fields > 0 ? static_cast<HashValue*>(record->value.get())
-                                                        : nullptr;
+  return record != nullptr && record->counted_fields > 0 ? static_cast<HashValue*>(record->value.get())
+                                                         : nullptr;
 }
 
 void ValueStore::lost_fields(KeyPlace place) {
@@ -116,14 +116,14 @@ void ValueStore::lost_fields(KeyPlace place) {
     keys_.remove(key, Cause::Command);
     return;
   }
-  book_fields(place, record, key->deadline);
+  count_fields(place, record, key->deadline);
   keys_.resize(key, footprint_of(record));
 }
 
-void ValueStore::close_books() {
+void ValueStore::record_keys_at_end() {
   for (const std::uint16_t db : keys_.used_databases()) {
     for (const auto& [key, record] : databases_[db].records) {
-      if (record.booked_fields > 0) book_stale_fields(record, keys_.find(db, key)->deadline, true);
+      if (record.counted_fields > 0) record_stale_fields(record, keys_.find(db, key)->deadline, true);
     }
   }
 }
@@ -158,31 +158,31 @@ void ValueStore::write(KeyRef key, StoredKey slot) {
 
 void ValueStore::forget(std::uint16_t db, const StoredKey& slot) {
   const auto node = databases_[db].records.extract(slot.key);
-  if (!node || node.mapped().booked_fields == 0) return;
+  if (!node || node.mapped().counted_fields == 0) return;
   Record& record = node.mapped();
   if (record.value) {
-    book_fields({db, slot.key}, record, slot.deadline);
-    book_stale_fields(record, slot.deadline, false);
+    count_fields({db, slot.key}, record, slot.deadline);
+    record_stale_fields(record, slot.deadline, false);
   }
-  ledger_.add_fields(record.group, -record.booked_fields);
+  ledger_.add_fields(record.group, -record.counted_fields);
   if (watcher_) watcher_(db, slot.key, kNoDeadline);
 }
 
-/// Brings the books and the watcher up to date with a hash's fields.
-void ValueStore::book_fields(KeyPlace place, Record& record, Millis key_deadline) {
+/// Brings the ledger and the watcher up to date with a hash's fields.
+void ValueStore::count_fields(KeyPlace place, Record& record, Millis key_deadline) {
   auto* hash = Found{record.value.get()}.as<HashValue>();
   if (hash == nullptr) return;
   for (const TimedField& field : hash->take_ended()) {
     if (field.deadline < clock_.now_ms())
       ledger_.end_stale_field(record.group, field.deadline, key_deadline, hash->bytes_of(field), false);
   }
-  const std::int64_t before = std::exchange(record.booked_fields, hash->deadlines().size());
-  if (before == 0 && record.booked_fields == 0) return;
-  ledger_.add_fields(record.group, record.booked_fields - before);
+  const std::int64_t before = std::exchange(record.counted_fields, hash->deadlines().size());
+  if (before == 0 && record.counted_fields == 0) return;
+  ledger_.add_fields(record.group, record.counted_fields - before);
   if (watcher_) watcher_(place.first, place.second, hash->deadlines().earliest());
 }
 
-void ValueStore::book_stale_fields(const Record& record, Millis key_deadline, bool run_ends) {
+void ValueStore::record_stale_fields(const Record& record, Millis key_deadline, bool run_ends) {
   const auto& hash = static_cast<const HashValue&>(*record.value);
   hash.deadlines().for_each([&](const TimedField& field) {
     if (field.deadline < clock_.now_ms())

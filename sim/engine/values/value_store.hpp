@@ -74,8 +74,8 @@ class ValueStore final : public KeyObserver {
   HashValue* timed_hash(KeyPlace place);
   /// Expiry has taken fields from that hash, which is no write.
   void lost_fields(KeyPlace place);
-  /// Books the fields that are still stale as the run ends.
-  void close_books();
+  /// Records the fields that are still stale as the run ends.
+  void record_keys_at_end();
 
   void on_update(KeyRef key, const StoredKey& before, bool new_value) override;
   void on_remove(KeyRef key, Cause /*cause*/) override { forget(key.db(), *key.slot); }
@@ -84,7 +84,7 @@ class ValueStore final : public KeyObserver {
   struct Record {
     std::unique_ptr<HeldValue> value;
     std::string name;
-    std::int64_t booked_fields = 0;
+    std::int64_t counted_fields = 0;
     std::uint32_t key_size = 0;
     std::uint16_t group = 0;
   };
@@ -98,8 +98,8 @@ class ValueStore final : public KeyObserver {
   bool admits(std::uint32_t footprint);
   void write(KeyRef key, StoredKey slot);
   void forget(std::uint16_t db, const StoredKey& slot);
-  void book_fields(KeyPlace place, Record& record, Millis key_deadline);
-  void book_stale_fields(const Record& record, Millis key_deadline, bool run_ends);
+  void count_fields(KeyPlace place, Record& record, Millis key_deadline);
+  void record_stale_fields(const Record& record, Millis key_deadline, bool run_ends);
 
   Keyspace& keys_;
   Ledger& ledger_;

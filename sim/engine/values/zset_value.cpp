@@ -1,6 +1,6 @@
 #include "engine/values/zset_value.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <cmath>
 
@@ -33,7 +33,7 @@ void ZsetValue::remove(const std::string& member) {
 Elements ZsetValue::scored_element(const std::string& member, double score) const {
   const bool whole = std::abs(score) < 0x1p62 && score == std::floor(score);
   return element(Atom::of(member), whole ? Atom{0, std::llround(score)}
-                                         : Atom{static_cast<Bytes>(fmt::formatted_size("{}", score))});
+                                         : Atom{static_cast<Bytes>(fmt::format("{}", score).size())});
 }
 
 }  // namespace ttlsim

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/cluster_slot.hpp"
+#include "engine/keyspace/buckets.hpp"
 
 namespace ttlsim {
 namespace {
@@ -26,18 +27,11 @@ constexpr int kMostSharedDepth = 5;
 constexpr int kLeastSharedDepth = -6;
 constexpr std::int64_t kMostBucketsPerGroup = 8;
 
-std::uint64_t mirrored(std::uint64_t bits) {
-  bits = ((bits >> 1) & 0x5555555555555555) | ((bits & 0x5555555555555555) << 1);
-  bits = ((bits >> 2) & 0x3333333333333333) | ((bits & 0x3333333333333333) << 2);
-  bits = ((bits >> 4) & 0x0f0f0f0f0f0f0f0f) | ((bits & 0x0f0f0f0f0f0f0f0f) << 4);
-  return __builtin_bswap64(bits);
-}
-
 /// One bit of the hash byte that Valkey keeps in the bucket. A visit can test it without reading the key.
 std::size_t half_of(Key key) { return (key >> kSlotBits) & 1; }
 
 /// That bit, and then those that number the key's bucket in the server, which are its position's reversed.
-std::size_t hash_bits_of(Key key) { return half_of(key) | mirrored(key) << 1; }
+std::size_t hash_bits_of(Key key) { return half_of(key) | reverse_bits(key) << 1; }
 
 }  // namespace
 
@@ -238,7 +232,7 @@ void HintIndex::collect(TableId table, int depth, std::size_t row) {
   const TableShape& shape = shape_of(table);
   const int bits = std::clamp(depth - 1, 0, shape.bits());
   const Key within = kNoKey >> bits;
-  const Key first = mirrored(row >> 1) & ~within;
+  const Key first = reverse_bits(row >> 1) & ~within;
   host_.charge(&Costs::bucket, shape.buckets() >> bits);
   const KeyStore& store = database_of(table).stores(on_node_ ? table : 0).expiring;
   store.for_each(first, std::min(first | within, kNoKey - 1), [&](KeyRef key) {

@@ -27,23 +27,11 @@ constexpr Setting<Kind::Integer> kDirectWrites{
 
 const Release& hinted_release() { return *release_for("valkey-9.1"); }
 
-Time tick_period(const Settings& settings) {
-  return 1000 / std::llround(settings[setting::kHz]) * kMillisecond;
-}
-
 Parameters hinted_scan_settings() {
-  Parameter hz = setting::kHz;
-  hz.kind = Kind::Integer;
-  hz.min = 1;
-  hz.max = 500;
-  return Parameters{hz,
-                    kIndexBytesPerKey,
-                    kSliceLength,
-                    kPassBudget,
-                    kStaleShare,
-                    kLeastGap,
-                    kDirectWrites,
-                    setting::kLazyfreeLazyExpire.with_default("true")} +
+  return Parameters{server_hz_setting(), kIndexBytesPerKey,
+                    kSliceLength,        kPassBudget,
+                    kStaleShare,         kLeastGap,
+                    kDirectWrites,       setting::kLazyfreeLazyExpire.with_default("true")} +
          switch_settings() + server_settings(hinted_release().name) + scan_settings() +
          standard_cost_settings() + Parameters{setting::kTickDelay};
 }
@@ -63,7 +51,7 @@ HintedScan::HintedScan(Host& host)
       lazy_{host.settings()[setting::kLazy]},
       active_{host.settings()[setting::kActive]},
       tick_delay_{host.settings()[setting::kTickDelay]},
-      period_{tick_period(host.settings())},
+      period_{server_tick_period(host.settings())},
       budget_{from_seconds(host.settings()[kPassBudget] * to_seconds(period_))},
       slice_{host.settings()[kSliceLength]},
       least_gap_{host.settings()[kLeastGap]},
@@ -134,7 +122,7 @@ void add_hinted_scan_policy(std::vector<PolicyType>& types) {
        // A pass reaches a key one tick after the last pass at most, apart from the time that the two take.
        .longest_residency =
            [](const Settings& settings) {
-             return tick_period(settings) + settings[setting::kTickDelay] + 10 * kMillisecond;
+             return server_tick_period(settings) + settings[setting::kTickDelay] + 10 * kMillisecond;
            },
        .cycle_rate = [](const Settings& settings) { return settings[setting::kHz]; },
        .simulator_bytes_per_key = 3,

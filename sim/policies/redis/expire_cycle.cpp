@@ -27,7 +27,7 @@ ExpireCycle::Limits ExpireCycle::Limits::from(const Settings& settings) {
               static_cast<double>(millionths(setting::kRepeatThreshold) - 10'000 * extra_effort) / 1e4, 0.0),
           .slow_budget = (millionths(setting::kTimeBudget) + 20'000 * extra_effort) / hz * kMicrosecond,
           .fast_budget = (1000 + 250 * extra_effort) * kMicrosecond,
-          .period = 1000 / hz * kMillisecond + settings[setting::kTickDelay]};
+          .period = server_tick_period(settings) + settings[setting::kTickDelay]};
 }
 
 ExpireCycle::ExpireCycle(Host& host, const CycleRules& rules)

@@ -15,12 +15,6 @@ namespace ttlsim {
 /// run between commands, until one finishes in time.
 class ExpireCycle final : public Policy {
  public:
-  ExpireCycle(Host& host, const CycleRules& rules);
-
-  bool removes_on_access() const override { return lazy_; }
-  void expire_fields_of(ValueStore& values) override;
-
- private:
   /// What `hz` and the effort come to.
   struct Limits {
     std::int64_t batch_size;   ///< Large enough to estimate the stale share, small enough to cost little.
@@ -31,6 +25,13 @@ class ExpireCycle final : public Policy {
 
     static Limits from(const Settings& settings);
   };
+
+  ExpireCycle(Host& host, const CycleRules& rules);
+
+  bool removes_on_access() const override { return lazy_; }
+  void expire_fields_of(ValueStore& values) override;
+
+ private:
   struct Sampled : Batch {
     bool ends_turn = false;
   };

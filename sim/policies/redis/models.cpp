@@ -13,11 +13,7 @@ namespace ttlsim {
 namespace {
 
 Parameters release_settings(const Release& release) {
-  Parameter hz = setting::kHz;
-  hz.kind = Kind::Integer;
-  hz.min = 1;
-  hz.max = 500;
-  Parameters own{hz};
+  Parameters own{server_hz_setting()};
   if (release.cycle.has_effort) own.push_back(setting::kEffort);
   if (release.cycle.hz_follows_clients) own.insert(own.end(), {setting::kDynamicHz, setting::kClients});
   own.push_back(setting::kLazyfreeLazyExpire.with_default(release.frees_lazily ? "true" : "false"));
@@ -32,10 +28,7 @@ Parameters release_settings(const Release& release) {
 }
 
 std::string diagnose_release(const Settings& settings, const ReadFigure& figure) {
-  // Each step of effort lowers the threshold by one point.
-  const auto extra_effort = static_cast<double>(settings.value_or(setting::kEffort, 1) - 1);
-  return diagnose_sampling(settings, figure,
-                           std::max(settings[setting::kRepeatThreshold] - extra_effort / 100, 0.0));
+  return diagnose_sampling(settings, figure, ExpireCycle::Limits::from(settings).tolerated_percent / 100);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 namespace ttlsim {
 namespace {
 
-constexpr std::size_t kMostDatabases = 4096;
+constexpr std::size_t kMostDatabasesInBackup = 4096;
 /// Learning is slow, so it pauses when a database's names turn out to have no shape.
 constexpr std::size_t kKeysBeforeLearningAgain = 60 * kMostWaiting;
 
@@ -73,8 +73,8 @@ void Sorter::learn(std::size_t least_keys) {
 FamilyTally& Sorter::tally_of(std::int64_t db, Families::Id id) {
   if (row_ == rows_.end() || row_->first != db) {
     row_ = rows_.try_emplace(db).first;
-    if (rows_.size() > kMostDatabases)
-      refuse("{}: it has keys in more than the limit of {} databases", file_, kMostDatabases);
+    if (rows_.size() > kMostDatabasesInBackup)
+      refuse("{}: it has keys in more than the limit of {} databases", file_, kMostDatabasesInBackup);
   }
   Row& row = row_->second;
   if (id >= row.size()) row.resize(id + 1);

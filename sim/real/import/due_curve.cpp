@@ -25,7 +25,7 @@ struct DueCell {
 };
 
 /// Cells of whole steps, which widen with their distance.
-std::vector<DueCell> cells_of(const Deadlines& deadlines, double origin, double step) {
+std::vector<DueCell> curve_cells(const Deadlines& deadlines, double origin, double step) {
   std::vector<DueCell> cells;
   for (double from = origin; from < deadlines.last();) {
     const double width = step * std::max(std::floor(from / 64 / step), 1.0);
@@ -197,7 +197,7 @@ DueCurve fit_due_curve(const Deadlines& deadlines, double uncertainty) {
   // that.
   for (int round = 0; round == 0 || curve.stretches.size() > kMostStretches; ++round) {
     const double step = round == 0 ? 0.02 : (round == 1 ? 1 : 60);
-    std::vector<DueCell> cells = cells_of(deadlines, origin, step);
+    std::vector<DueCell> cells = curve_cells(deadlines, origin, step);
     merge_cells(cells);
     curve.stretches = cut_past_stalls(cells, kPriceOfStretch * std::pow(4, std::max(round - 2, 0)));
     curve.smoothed = round > 0;

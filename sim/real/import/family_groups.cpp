@@ -220,7 +220,7 @@ class GroupMaker {
   FamilyGroups made_;
 };
 
-std::string words_of(const std::string& family) {
+std::string name_words(const std::string& family) {
   constexpr std::size_t kLongest = 24;
   std::string name;
   for (const char letter : family) {
@@ -247,7 +247,7 @@ std::vector<std::string> group_names(const std::vector<FamilyFit>& families) {
   std::vector<std::string> names;
   std::set<std::string> taken;
   for (const FamilyFit& family : families) {
-    const std::string words = words_of(family.profile.name);
+    const std::string words = name_words(family.profile.name);
     std::string name = taken.contains(words) && family.profile.db > 0
                            ? fmt::format("{}_db{}", words, family.profile.db)
                            : words;

@@ -12,7 +12,7 @@
 namespace ttlsim {
 namespace {
 
-std::string families_table(const KeysFit& fit, const Evidence& evidence) {
+std::string imported_families_table(const KeysFit& fit, const Evidence& evidence) {
   const std::string& source = evidence.source;
   ReportRows rows{
       {"", "", evidence.sees_stale ? "keys" : "live keys", "", "stale keys", "", "stale memory", ""},
@@ -129,7 +129,7 @@ std::string batches_remark(const KeysFit& fit, std::size_t family, const std::ve
 std::string keys_report(const KeysFit& fit, const Evidence& evidence, const KnownServer& server,
                         const std::optional<Observation>& info, const std::vector<HeavyBatch>& batches,
                         const Doubts& doubts) {
-  std::string text = keys_verdict(fit, evidence, doubts) + "\n" + families_table(fit, evidence);
+  std::string text = keys_verdict(fit, evidence, doubts) + "\n" + imported_families_table(fit, evidence);
   if (info) {
     text += "\n" + aligned(info_beside_model(*info, *fit.run), 1) + "\n" +
             memory_split(*info, key_memory(fit, evidence));

@@ -27,7 +27,7 @@ struct Explanation {
   double price = 0;
 };
 
-struct Verdict {
+struct LatenessVerdict {
   const Explanation* explanation = nullptr;
   double rate = 0;
   double price = kPriceOfBacklog;
@@ -71,20 +71,20 @@ class StaleKeys {
     if (flows.size() == 1 && flows.front().prolonged()) add_populations(true, edges);
   }
 
-  Verdict judge(const ByLateness& left, double stay) const {
+  LatenessVerdict judge(const ByLateness& left, double stay) const {
     const double due_rate = family_->lifetimes.rate();
     // A few percent of the stale keys may be missing by chance, or because the instant is off.
     const bool too_few = count_ + due_rate * uncertainty_ < 0.95 * due_rate * stay;
-    Verdict best;
+    LatenessVerdict best;
     for (const Explanation& explanation : explanations_) {
       if (explanation.revisits && !explanation.revisits->renews && !too_few) continue;
-      const Verdict verdict = judge(explanation, left);
+      const LatenessVerdict verdict = judge(explanation, left);
       if (verdict.price < best.price) best = verdict;
     }
     return best;
   }
 
-  void conclude(const Verdict& verdict, double stay) const {
+  void conclude(const LatenessVerdict& verdict, double stay) const {
     Lifetimes& lifetimes = family_->lifetimes;
     // Over so short a stay, the instant and the ticks weigh too much.
     const bool telling = stay > std::max(10 * uncertainty_, 0.5);
@@ -130,7 +130,7 @@ class StaleKeys {
   }
 
   /// The rate is the likeliest for the live keys and the stale ones together.
-  Verdict judge(const Explanation& explanation, const ByLateness& left) const {
+  LatenessVerdict judge(const Explanation& explanation, const ByLateness& left) const {
     const Lifetimes& lifetimes = family_->lifetimes;
     const double live_seconds = lifetimes.flows.empty() ? 0 : lifetimes.evidence / lifetimes.rate();
     double stale_seconds = 0;

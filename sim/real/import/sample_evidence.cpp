@@ -84,7 +84,7 @@ KeySample read_sample(std::string_view text, const std::string& name, const Obse
 /// Draws of one database, without a TTL and with one.
 using DrawCounts = std::array<double, 2>;
 
-Profile profile_of(std::vector<KeyFacts> keys, const Info::Database& database, const DrawCounts& drawn,
+Profile sample_profile(std::vector<KeyFacts> keys, const Info::Database& database, const DrawCounts& drawn,
                    bool with_replacement) {
   Profile profile;
   // Draws that may repeat are worth fewer observations in a small database.
@@ -138,7 +138,7 @@ Evidence evidence_of_sample(std::string_view text, const std::string& name, cons
   for (auto& [family, keys] : by_family) {
     const auto& [db, family_name] = family;
     Profile& profile = evidence.profiles.emplace_back(
-        profile_of(std::move(keys), info.databases.at(db), drawn[db], sample.with_replacement));
+        sample_profile(std::move(keys), info.databases.at(db), drawn[db], sample.with_replacement));
     profile.db = static_cast<std::uint16_t>(db);
     profile.name = family_name;
   }

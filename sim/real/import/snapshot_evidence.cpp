@@ -13,7 +13,7 @@
 namespace ttlsim {
 namespace {
 
-double seconds_of(Millis millis) { return static_cast<double>(millis) / 1000; }
+double in_seconds(Millis millis) { return static_cast<double>(millis) / 1000; }
 Tally tally_of(const Amount& amount) {
   return {static_cast<double>(amount.keys), static_cast<double>(amount.bytes)};
 }
@@ -26,10 +26,10 @@ Profile profile_of(const Family& family) {
   profile.examples = family.sample;
   for (const DeadlineBin& bin : family.deadlines) {
     const Millis to = std::clamp(family.latest_deadline.value_or(bin.to) + 1, bin.from + 1, bin.to);
-    profile.deadlines.add(seconds_of(bin.from), seconds_of(to), tally_of(bin.amount));
+    profile.deadlines.add(in_seconds(bin.from), in_seconds(to), tally_of(bin.amount));
   }
   for (const MassExpiry& mass : family.mass_expiries)
-    profile.bursts.push_back({seconds_of(mass.from), seconds_of(mass.to), tally_of(mass.amount).keys});
+    profile.bursts.push_back({in_seconds(mass.from), in_seconds(mass.to), tally_of(mass.amount).keys});
   return profile;
 }
 
@@ -107,8 +107,8 @@ Evidence evidence_of(const Census& census, const std::optional<Observation>& inf
   constexpr Millis kErrorOfDating = 100;
   const Millis bound = std::max(census.instant->latest, -census.instant->earliest);
   evidence.uncertainty =
-      seconds_of(census.instant->dated_by.empty() ? bound : std::min(bound, kErrorOfDating));
-  evidence.unix_seconds = seconds_of(census.instant->unix_ms);
+      in_seconds(census.instant->dated_by.empty() ? bound : std::min(bound, kErrorOfDating));
+  evidence.unix_seconds = in_seconds(census.instant->unix_ms);
   evidence.quantum = census.quantum;
   if (census.node) evidence.slots = census.node->owned;
   evidence.notes = census.notes();

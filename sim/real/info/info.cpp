@@ -11,7 +11,7 @@
 namespace ttlsim {
 namespace {
 
-std::optional<double> parse_figure(std::string_view text) {
+std::optional<double> parse_info_figure(std::string_view text) {
   const auto value = parse<double>(text);
   return value && *value >= 0 && *value < 1e19 ? value : std::nullopt;
 }
@@ -23,7 +23,7 @@ Parts parts_of(std::string_view value) {
   Parts parts;
   for (const std::string& part : split(lower(value), ',')) {
     const std::vector<std::string> sides = split(part, '=');
-    if (const auto figure = sides.size() == 2 ? parse_figure(trim(sides.back())) : std::nullopt)
+    if (const auto figure = sides.size() == 2 ? parse_info_figure(trim(sides.back())) : std::nullopt)
       parts[std::string{trim(sides.front())}] = *figure;
   }
   return parts;
@@ -96,7 +96,7 @@ std::string Info::text(const std::string& field) const { return has(field) ? fie
 
 std::optional<double> Info::find(const std::string& field) const {
   if (!has(field)) return std::nullopt;
-  const auto value = parse_figure(text(field));
+  const auto value = parse_info_figure(text(field));
   if (!value) {
     refuse("{}: {} is {}; it must be a plain number", fields_.at(field).place, field, quote(text(field)));
   }

@@ -77,7 +77,7 @@ std::string nodes_table(const ClusterCensus& cluster) {
          (nodes.size() > kMostLines ? fmt::format("and {} more (--out)\n", nodes.size() - kMostLines) : "");
 }
 
-std::string import_command(const NodeSummary& node, const std::vector<NamedGlob>& given) {
+std::string suggested_import(const NodeSummary& node, const std::vector<NamedGlob>& given) {
   std::string command = "ttlsim import --rdb " + shell_word(node.path);
   for (const auto& [name, glob] : given)
     command += " --family " + shell_word(name == glob ? glob : fmt::format("{}={}", name, glob));
@@ -138,7 +138,7 @@ std::string census_report(const ClusterCensus& cluster, const std::vector<NamedG
   const Census& census = cluster.all;
   std::string text = wrapped(census_answer(cluster), 0);
   if (cluster.has_several() && !census.families.empty())
-    text += import_command(cluster.worst(), given) + nodes_table(cluster);
+    text += suggested_import(cluster.worst(), given) + nodes_table(cluster);
   if (!census.families.empty()) {
     const std::vector<Listed> families = listed_families(census, kMostDatabasesListed);
     text += "\n" + families_table(census, families) + fields_table(census, families) +

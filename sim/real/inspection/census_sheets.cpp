@@ -14,10 +14,10 @@ namespace {
 
 std::string label_of(const Family& family) { return fmt::format("{},{}", family.db, csv_text(family.name)); }
 
-std::string seconds_cell(Millis millis) { return fmt::format("{:.3f}", static_cast<double>(millis) / 1000); }
+std::string millis_as_seconds(Millis millis) { return fmt::format("{:.3f}", static_cast<double>(millis) / 1000); }
 
 std::string span_row(const Family& family, Millis from, Millis to, Amount amount) {
-  return fmt::format("{},{},{},{},{}\n", label_of(family), seconds_cell(from), seconds_cell(to), amount.keys,
+  return fmt::format("{},{},{},{},{}\n", label_of(family), millis_as_seconds(from), millis_as_seconds(to), amount.keys,
                      amount.bytes);
 }
 
@@ -97,7 +97,7 @@ std::string largest_keys_csv(const Census& census) {
     for (const auto& [name, facts] : family.largest) {
       text +=
           fmt::format("{},{},{},{},{}\n", label_of(family), csv_text(visible(name)), type_name(facts.type),
-                      facts.bytes, facts.deadline && census.instant ? seconds_cell(*facts.deadline) : "");
+                      facts.bytes, facts.deadline && census.instant ? millis_as_seconds(*facts.deadline) : "");
     }
   }
   return text;

@@ -9,7 +9,7 @@
 namespace ttlsim {
 
 /// Experiments that each time one piece of a server's work. Results are in nanoseconds, less what the model
-/// books to its other costs, and are absent where the server gave too little to time.
+/// charges to its other costs, and are absent where the server gave too little to time.
 class CostTrials {
  public:
   /// Starts a server of its own. The largest trial has this many keys, and none goes on past `give_up`.

@@ -26,7 +26,7 @@ bool is_known_without_notifications(ColumnId column) {
   return column->name.starts_with("wait_") || std::ranges::count(kKnown, column) > 0;
 }
 
-Notes doubts_about(const Played& played, bool notifications) {
+Notes doubts_about_measurement(const Played& played, bool notifications) {
   constexpr double kTolerableLateShare = 0.05;
   Notes notes;
   if (notifications && played.results.effort.time_cap_count > 0) {
@@ -112,7 +112,7 @@ Measurement::Outcome Measurement::run(bool notifications) const {
   const std::vector<std::string>& groups = scenario_.group_names;
   return {{real_label(notifications), played.results, notifications ? groups : std::vector<std::string>{}},
           {{policy.label, 1, {}, policy.type->name, scenario_.seed}, simulate(scenario_, policy), groups},
-          doubts_about(played, notifications)};
+          doubts_about_measurement(played, notifications)};
 }
 
 }  // namespace ttlsim

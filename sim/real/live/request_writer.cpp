@@ -13,7 +13,7 @@ namespace {
 // Members are numbered in bytes above ASCII, so that the server takes none of them for a number.
 constexpr std::uint32_t kMemberAlphabet = 128;
 
-std::string member_name(std::uint32_t number, std::size_t size) {
+std::string element_name(std::uint32_t number, std::size_t size) {
   std::string name(size, 'm');
   for (char& letter : name) {
     letter = static_cast<char>(kMemberAlphabet + number % kMemberAlphabet);
@@ -114,8 +114,8 @@ void RequestWriter::add_elements(const Request& request, const std::string& key,
   std::vector<std::string> words{std::string{command_that_adds(type)}, key};
   for (std::uint32_t number = first; number < end; ++number) {
     if (type == ValueType::Zset) words.push_back(std::to_string(kFirstScore + number));
-    if (type == ValueType::Hash) words.push_back(member_name(number, request.field_size));
-    words.push_back(member_name(number, request.value_size));
+    if (type == ValueType::Hash) words.push_back(element_name(number, request.field_size));
+    words.push_back(element_name(number, request.value_size));
   }
   server_.send({words.begin(), words.end()});
 }

@@ -52,14 +52,14 @@ void Shadow::waited(Time arrival, Time wait) {
 void Shadow::announced(std::uint16_t db, Key key, Cause cause) {
   constexpr Millis kClockSlack = 50;
   const KeyRef found = keys_.find(db, key);
-  // An expiry that one of our own commands caused has been booked, and the key may have been written again.
+  // An expiry that one of our own commands caused has been recorded, and the key may have been written again.
   if (found && (cause == Cause::Evicted || found->deadline <= events_.now_ms() + kClockSlack))
     keys_.remove(found, cause);
 }
 
 Results Shadow::finish(Time end) {
   events_.advance_to(end, Phase::Sample);
-  keys_.close_books();
+  keys_.record_keys_at_end();
   Results results = ledger_.finish();
   if (results.total.counts[Count::Requests] == 0) results.waits.reset();
   return results;

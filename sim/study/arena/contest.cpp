@@ -22,7 +22,7 @@ bool sets_what_it_lacks(const Assignment& assignment, const PolicyType& policy) 
          find_named(policy.settings, assignment.path.substr(kSettingPrefix.size())) == nullptr;
 }
 
-/// The workload at true size, for the baseline and then the policy.
+/// The workload at full size, for the baseline and then the policy.
 Scenario scenario_for(const Workload& workload, const PolicyType& baseline, const PolicyType& policy,
                       std::vector<Assignment> assignments) {
   std::erase_if(assignments, [&](const Assignment& given) {

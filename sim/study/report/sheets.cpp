@@ -87,7 +87,7 @@ std::string timeseries_rows(const std::string& lead, const Results& results,
     append_seconds(rows += lead, sample.time);
     rows.append(cells.data(), end);
     // As if the milliseconds were seconds, to the microsecond.
-    const Time wait = std::max(sample.longest_wait, sample.longest_probe_wait) / kMicrosecond * kMillisecond;
+    const Time wait = sample.longest_wait / kMicrosecond * kMillisecond;
     if (results.waits) append_seconds(rows, wait);
     rows += '\n';
     previous = &sample;
@@ -171,7 +171,7 @@ RunRows Sheets::rows(const RunLabel& label, const Results& results,
     rows[kGroups] += "\n";
   }
   for (const SurvivalStep& step : results.total.survival.steps) {
-    fmt::format_to(std::back_inserter(rows[kResidency]), "{}{:.7g},{},{},{},{:.7g}\n", lead, step.seconds,
+    rows[kResidency] += fmt::format("{}{:.7g},{},{},{},{:.7g}\n", lead, step.seconds,
                    step.at_risk, step.removed, step.censored, step.survival);
   }
   return rows;

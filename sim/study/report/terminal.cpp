@@ -1,6 +1,6 @@
 #include "study/report/terminal.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -29,7 +29,7 @@ std::vector<std::string> words_of(std::string_view text) {
 
 std::size_t display_width(const std::string& text) {
   const std::size_t room = 2 * text.size();
-  return room - (fmt::formatted_size("{:{}}", text, room) - text.size());
+  return room - (fmt::format("{:{}}", text, room).size() - text.size());
 }
 
 std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size_t left_aligned) {

@@ -12,7 +12,7 @@ std::optional<KeyName> in_database(const Call& call, KeyName name, std::int64_t 
   return name;
 }
 
-/// A key that is served late has its stale time booked where it was, and must not have it booked again.
+/// A key that is served late has its stale time recorded where it was, and must not have it recorded again.
 Millis carried_deadline(const Call& call, const Found& source) {
   return std::max(source.deadline, call.command.now_ms());
 }

@@ -1,4 +1,4 @@
-#include "engine/metrics/stay_books.hpp"
+#include "engine/metrics/stay_statistics.hpp"
 
 #include <gtest/gtest.h>
 
@@ -10,23 +10,23 @@ namespace {
 constexpr std::uint32_t kGroups = 2;
 constexpr int kStays = 150'000;
 
-void fill(StayBooks& books) {
+void fill(StayStatistics& statistics) {
   Random random{Seed{1, 1}};
   for (Time until = kMillisecond; until <= kStays * kMillisecond; until += kMillisecond) {
     const auto group = static_cast<std::uint32_t>(random() % kGroups);
     const auto length = static_cast<Time>(random.unit() * static_cast<double>(group == 0 ? until : kSecond));
-    books.add({until - length, until, 1 + static_cast<std::int64_t>(random() % 500), group,
-               /*of_whole_key=*/random() % 4 > 0, /*counts_to_peak=*/true, Stay::End::Removed});
+    statistics.add({until - length, until, 1 + static_cast<std::int64_t>(random() % 500), group,
+                    /*of_whole_key=*/random() % 4 > 0, /*counts_to_peak=*/true, Stay::End::Removed});
   }
 }
 
-TEST(StayBooks, GiveTheSameFiguresOnASpareCore) {
-  StayBooks alone{kGroups, false};
-  StayBooks helped{kGroups, true};
+TEST(StayStatistics, GiveTheSameFiguresOnASpareCore) {
+  StayStatistics alone{kGroups, false};
+  StayStatistics helped{kGroups, true};
   fill(alone);
   fill(helped);
-  StayBooks::Figures& expected = alone.close();
-  StayBooks::Figures& got = helped.close();
+  StayStatistics::Figures& expected = alone.close();
+  StayStatistics::Figures& got = helped.close();
   ASSERT_GT(expected.peak.peak().keys, 10'000);
   EXPECT_EQ(got.peak.peak().keys, expected.peak.peak().keys);
   EXPECT_EQ(got.peak.peak().bytes, expected.peak.peak().bytes);

@@ -1,4 +1,4 @@
-#include "engine/metrics/stay_books.hpp"
+#include "engine/metrics/stay_statistics.hpp"
 
 #include <utility>
 
@@ -10,14 +10,14 @@ constexpr std::size_t kStaysThatRepayAThread = 32'768;
 
 }  // namespace
 
-StayBooks::StayBooks(std::size_t groups, bool has_spare_core)
+StayStatistics::StayStatistics(std::size_t groups, bool has_spare_core)
     : has_spare_core_{has_spare_core},
       waiting_(has_spare_core ? kStaysThatRepayAThread : kStaysThatFitTheCache),
       handed_over_(has_spare_core ? kStaysThatRepayAThread : 0),
       figures_{std::vector<OfGroup>(groups), {}} {}
 
-/// A loop for each book, as the shorter it is, the more stays the processor has under way at once.
-void StayBooks::enter(std::span<const Stay> stays) {
+/// A loop for each statistic, as the shorter it is, the more stays the processor has under way at once.
+void StayStatistics::enter(std::span<const Stay> stays) {
   for (const Stay& stay : stays) {
     if (stay.end != Stay::End::Unmeasured)
       figures_.groups[stay.group].residency.add(stay.until - stay.since, stay.end == Stay::End::Censored);
@@ -29,7 +29,7 @@ void StayBooks::enter(std::span<const Stay> stays) {
   }
 }
 
-void StayBooks::hand_over() {
+void StayStatistics::hand_over() {
   waiting_count_ = 0;
   if (!has_spare_core_) return enter(waiting_);
   if (entering_.valid()) entering_.get();
@@ -37,7 +37,7 @@ void StayBooks::hand_over() {
   entering_ = std::async(std::launch::async, [this] { enter(handed_over_); });
 }
 
-StayBooks::Figures& StayBooks::close() {
+StayStatistics::Figures& StayStatistics::close() {
   if (entering_.valid()) entering_.get();
   enter(std::span{waiting_}.first(std::exchange(waiting_count_, 0)));
   return figures_;

@@ -26,7 +26,7 @@ struct Stay {
 /// The figures that are made from stays alone. Nothing in a run reads them, so they are entered in batches,
 /// whose cache misses overlap, and by another thread where a core is spare. Their order is kept, and with it
 /// every digit.
-class StayBooks {
+class StayStatistics {
  public:
   struct OfGroup {
     Residency residency;
@@ -37,7 +37,7 @@ class StayBooks {
     StalePeak peak;
   };
 
-  StayBooks(std::size_t groups, bool has_spare_core);
+  StayStatistics(std::size_t groups, bool has_spare_core);
 
   [[gnu::always_inline]] void add(const Stay& stay) {
     waiting_[waiting_count_] = stay;
