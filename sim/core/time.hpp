@@ -31,9 +31,9 @@ inline Time from_seconds(double seconds) { return std::llround(seconds * kSecond
 /// The first instant at which a key with this deadline is stale.
 constexpr Time stale_from(Millis deadline) { return from_millis(deadline + 1); }
 
-/// `ttl` must be below 2^62, as every reader's is.
+/// `ttl` must be below 2^62, as every reader's is. `now` is never negative, which makes the division cheaper.
 constexpr Millis deadline_after(Time now, Millis ttl) {
-  return std::min(to_millis(now) + ttl, kLastDeadline);
+  return std::min(static_cast<Millis>(static_cast<std::uint64_t>(now) / kMillisecond) + ttl, kLastDeadline);
 }
 
 }  // namespace ttlsim

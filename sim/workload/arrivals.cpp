@@ -76,7 +76,8 @@ std::size_t Arrivals::next(std::span<Time> times) {
   std::size_t count = 0;
   while (count < times.size() && time_ != kNever) {
     const std::span<Time> room = times.subspan(count);
-    count += term_.form == RateForm::Batches ? take_from_batch(room) : draw_in_stretch(room);
+    count += term_.form == RateForm::Batches ? take_from_batch(room)
+             : term_.form == RateForm::Cycle ? draw_in_stretch<true>(room) : draw_in_stretch<false>(room);
   }
   return count;
 }
@@ -98,18 +99,18 @@ void Arrivals::enter_stretch() {
   mean_gap_ = rate > 0 ? kSecond / rate : std::numeric_limits<double>::infinity();
 }
 
+template <bool kThins>
 std::size_t Arrivals::draw_in_stretch(std::span<Time> times) {
   // Copies stay in registers, where members would be read again after each store to `times`.
   Random random = random_;
   Time time = time_;
   const Time end = stretch_end_;
-  const bool thins = term_.form == RateForm::Cycle;
   std::size_t count = 0;
   while (count < times.size()) {
     const double gap = mean_gap_ * boost::random::exponential_distribution<>{}(random) + 0.5;
     if (!(gap < static_cast<double>(end - time))) break;
     time += static_cast<Time>(gap);
-    if (!thins || survives_thinning(term_, time, random.unit())) times[count++] = time;
+    if (!kThins || survives_thinning(term_, time, random.unit())) times[count++] = time;
   }
   random_ = random;
   time_ = time;

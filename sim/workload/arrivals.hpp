@@ -46,7 +46,8 @@ class Arrivals {
 
  private:
   void enter_stretch();
-  std::size_t draw_in_stretch(std::span<Time> times);
+  template <bool kThins>
+  [[gnu::noinline]] std::size_t draw_in_stretch(std::span<Time> times);
   std::size_t take_from_batch(std::span<Time> times);
 
   const RateTerm& term_;

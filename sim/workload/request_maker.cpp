@@ -46,10 +46,11 @@ void RequestMaker::make(std::span<Request> requests, std::span<const Time> times
   // Copies stay in registers, where members would be read again after each store.
   const std::optional<Millis> ttl = fixed_ttl_;
   const std::uint64_t salt = salt_;
+  const Request blank = blank_;
   // Each is completed in place: a copy of one that was just changed would stall until those stores had
   // landed.
   for (std::size_t i = 0; i < requests.size(); ++i) {
-    Request& made = requests[i] = blank_;
+    Request& made = requests[i] = blank;
     made.time = times[i];
     made.key = key_of(salt + numbers[i]);
     if (ttl) made.deadline = deadline_after(made.time, *ttl);

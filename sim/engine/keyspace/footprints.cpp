@@ -17,8 +17,8 @@ std::int64_t coarse(std::int64_t figure) {
 
 Footprints::Footprints(Layout counted, Layout own) : counted_{std::move(counted)}, own_{std::move(own)} {}
 
-std::uint32_t Footprints::look_up(const Written& written) {
-  return of(written.group, written.key_size, values().of(written.value));
+std::uint32_t Footprints::look_up(const Request& request) {
+  return of(request.group, request.key_size, values().of(request.value()));
 }
 
 std::uint32_t Footprints::of(std::uint16_t group, std::int64_t key_size, StoredValue value) {

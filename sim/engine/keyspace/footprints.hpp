@@ -31,11 +31,12 @@ class Footprints {
 
   /// The footprint of the key and value that a request writes whole.
   std::uint32_t of(const Request& request) {
-    const Written written{request.value(), request.key_size, request.group};
-    const std::uint32_t hash =
-        request.key_size * 61 + request.value_size + request.elements * 127 + request.group * 509U;
-    Recent& recent = recent_[hash % recent_.size()];
-    if (recent.written != written) recent = {written, look_up(written)};
+    const Written written{std::uint64_t{request.value_size} << 32 | request.key_size,
+                          std::uint64_t{request.group} << 48 | std::uint64_t{request.field_size} << 32 | request.elements,
+                          2U * static_cast<std::uint32_t>(request.type) + (request.has(Request::kIntegerValue) ? 1 : 0)};
+    const std::uint64_t hash = (written.sizes + 127 * written.shape) * 0x9e3779b97f4a7c15;
+    Recent& recent = recent_[hash >> (64 - kRecentBits)];
+    if (recent.written != written) recent = {written, look_up(request)};
     return recent.index;
   }
   /// Of a value that was sized by `values()`.
@@ -43,10 +44,12 @@ class Footprints {
   const ValueSizes& values() const { return counted_.values; }
 
  private:
+  static constexpr int kRecentBits = 10;
+  /// All of a request that decides its footprint, packed so that it is quick to compare.
   struct Written {
-    ValueShape value;
-    std::uint32_t key_size = ~0U;
-    std::uint16_t group = 0;
+    std::uint64_t sizes = 0;
+    std::uint64_t shape = 0;
+    std::uint32_t type = ~0U;
 
     bool operator==(const Written&) const = default;
   };
@@ -55,14 +58,14 @@ class Footprints {
     std::uint32_t index = 0;
   };
 
-  [[gnu::noinline]] std::uint32_t look_up(const Written& written);
+  [[gnu::noinline]] std::uint32_t look_up(const Request& request);
 
   Layout counted_;
   Layout own_;
 
   std::vector<Footprint> footprints_;
   std::map<Footprint, std::uint32_t> indices_;
-  std::array<Recent, 1024> recent_{};
+  std::array<Recent, 1 << kRecentBits> recent_{};
 };
 
 }  // namespace ttlsim

@@ -34,7 +34,7 @@ Results Server::finish(Time end) {
   return ledger_.finish();
 }
 
-inline void Server::execute(const Request& request) {
+[[gnu::always_inline]] inline void Server::execute(const Request& request) {
   Counts& counts = ledger_.counts(request.group);
   if (!request.has(Request::kUncounted)) ++counts[Count::Requests];
   // Redis evicts before every command, reads included.
@@ -99,7 +99,7 @@ void Server::remove_leftover(std::uint16_t db, Key key) {
   if (const KeyRef leftover = keys_.find(db, key)) keys_.remove(leftover, Cause::Command);
 }
 
-inline void Server::get(const Request& request, Counts& counts) {
+[[gnu::always_inline]] inline void Server::get(const Request& request, Counts& counts) {
   const KeyRef key = read(request, counts);
   if (!key) {
     if (request.has(Request::kSetOnMiss)) refill(request);

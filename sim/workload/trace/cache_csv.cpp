@@ -48,14 +48,16 @@ class CacheCsvReader final : public SecondSpreader {
   std::string where() const override { return table_.where(); }
 
   std::int64_t count_second() override {
-    rows_.clear();
+    // The last row that was read has not joined a second yet.
+    if (rows_.empty()) {
+      read_known_row();
+    } else {
+      rows_.erase(rows_.begin(), rows_.end() - (has_offer_ ? 1 : 0));
+    }
     next_row_ = 0;
     std::int64_t requests = 0;
-    if (!offered_) offered_ = next_known_row();
-    for (; offered_ && joins_second(second_of_row_, requests + offered_->repeats);
-         offered_ = next_known_row()) {
-      requests += rows_.emplace_back(*offered_).repeats;
-    }
+    for (; has_offer_ && joins_second(second_of_row_, requests + rows_.back().repeats); read_known_row())
+      requests += rows_.back().repeats;
     return requests;
   }
 
@@ -67,26 +69,27 @@ class CacheCsvReader final : public SecondSpreader {
     }
   }
 
-  std::optional<Row> next_known_row() {
-    while (table_.next()) {
+  /// Appends the next row whose operation is known, if there is one.
+  void read_known_row() {
+    while ((has_offer_ = table_.next())) {
       second_of_row_ =
           table_.has(CsvTable::kTime) ? table_.number(CsvTable::kTime, 0, kAnyNumber) : rows_read_++ / 16;
       const TraceOperation* operation = find_operation(table_.text(CsvTable::kOperation));
-      Row row = read_row(operation != nullptr && operation->op == Op::Set);
+      Row& row = rows_.emplace_back();
+ read_row(row, operation != nullptr && operation->op == Op::Set);
       if (operation != nullptr) {
         row.record.op = operation->op;
         row.record.flags = operation->flags;
         if (operation->op == Op::Set && !table_.has(CsvTable::kTtl)) row.record.flags |= Request::kUnknownTtl;
-        return row;
-      }
+        return; }
+ rows_.pop_back();
       context_.oddities.add(fmt::format("rows with the unknown operation {}, skipped",
                                         quote(table_.text(CsvTable::kOperation))));
     }
-    return std::nullopt;
   }
 
   /// Only a row that `stores` a value needs a size and a TTL.
-  Row read_row(bool stores) const {
+  void read_row(Row& row, bool stores) const {
     const std::string_view key = table_.text(CsvTable::kKey);
     if (key.empty()) refuse("{}: the key is empty", where());
     if (key.size() > 4 && key[key.size() - 3] == '+' && key[key.size() - 4] == 'E' &&
@@ -100,21 +103,19 @@ class CacheCsvReader final : public SecondSpreader {
     const auto of_value = [&](CsvTable::Column column, std::uint32_t most) {
       return !stores && table_.has(column) && table_.text(column).empty() ? 0 : optional(column, 0, most, 0);
     };
-    return {{.key = context_.keys.key(key),
-             .key_size = optional(CsvTable::kKeySize, 0, kLargestSize, key.size()),
-             .value_size = of_value(CsvTable::kValueSize, kLargestSize),
-             .ttl = of_value(CsvTable::kTtl, kAnyNumber),
-             .group = context_.keys.group(key),
-             .flags = 0,
-             .op = Op::Get},
-            optional(CsvTable::kRepeats, 1, kMostRepeats, 1)};
+    row.record.key = context_.keys.key(key);
+    row.record.key_size = optional(CsvTable::kKeySize, 0, kLargestSize, key.size());
+    row.record.value_size = of_value(CsvTable::kValueSize, kLargestSize);
+    row.record.ttl = of_value(CsvTable::kTtl, kAnyNumber);
+    row.record.group = context_.keys.group(key);
+    row.repeats = optional(CsvTable::kRepeats, 1, kMostRepeats, 1);
   }
 
   CsvTable table_;
   std::int64_t rows_read_ = 0;
   std::int64_t second_of_row_ = 0;
-  std::optional<Row> offered_;
-  std::vector<Row> rows_;  ///< Of the second that is being played.
+  bool has_offer_ = false;
+  std::vector<Row> rows_;  ///< Those of the second that is being played, and the one on offer.
   std::size_t next_row_ = 0;
 };
 
