@@ -16,27 +16,31 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Each folder is compiled as one unit, which parses the large library headers once.
 option(CMAKE_UNITY_BUILD "Compile each folder as one unit" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
-if(CMAKE_BUILD_TYPE STREQUAL Release)
+cmake_host_system_information(RESULT memory_mib QUERY TOTAL_PHYSICAL_MEMORY)
+if(CMAKE_BUILD_TYPE STREQUAL Release AND memory_mib GREATER 6000)
   set(merge_by_default ON)
 endif()
-option(TTLSIM_MERGE_FOLDERS "Compile several folders as one: a quicker first build, and slower rebuilds" ${merge_by_default})
+option(TTLSIM_MERGE_FOLDERS "Compile all folders as two units: a quicker first build, in 5 GB, but slower rebuilds" ${merge_by_default})
 # Otherwise make would start a folder only once those that it uses are done.
 set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 
 # Fused multiply-adds would make results depend on the processor.
-add_compile_options(-Wall -Wextra -Wpedantic -ffp-contract=off)
+add_compile_options(-Wall -Wextra -Wpedantic -pipe -ffp-contract=off)
 # GCC 12 warns wrongly about joining strings (its bug 105329), about optionals, and about scoped enumerators.
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wshadow=local>")
 # GCC packs pairs of words through the stack, where the wide load then waits for both stores.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
+if(TTLSIM_MERGE_FOLDERS AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # Each saves a few seconds of the first build: GCC collects its garbage less often, and format strings are checked
+  # when they are used. The linters and the sanitizers' build still check those as they compile.
+  add_compile_options(--param=ggc-min-expand=400 -DFMT_CONSTEVAL=)
+endif()
 # Clang warns about a deprecated call inside libstdc++ 12.
 add_compile_options("$<$<CXX_COMPILER_ID:Clang>:-Wshadow;-Wno-deprecated-declarations>")
 if(TTLSIM_SANITIZE OR TTLSIM_FUZZ)
   add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
-elseif(CMAKE_BUILD_TYPE STREQUAL Release)
-  set(TTLSIM_LINK_TIME_OPTIMIZATION ON)
 endif()
 if(TTLSIM_FUZZ)
   # The tests share this build, and tracing every comparison would make them several times as slow.

@@ -12,42 +12,27 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 find_path(PCG_INCLUDE_DIR pcg_random.hpp REQUIRED)
 
-# Most of the time to compile a folder goes on headers and templates that its neighbours use too. So with
-# TTLSIM_MERGE_FOLDERS, the folders of each of these units are compiled as one. A folder that is not listed stays apart.
-set(units analyses importers kernel interpreter backups)
-set(analyses scenario study advice)
-set(importers info import live)
-set(kernel core memory metrics meter keyspace policy server policies workload trace)
-set(interpreter release values commands report)
-set(backups rdb census)
-
-# How far each is optimised. Only the linker can inline across the folders that a request or a backup passes through.
-set(hot ${kernel} ${backups})
-set(warm ${interpreter})
-set(cold ${analyses} inspection ttlsim)
-
-function(optimise target folder)
-  if(folder IN_LIST hot)
-    set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION "${TTLSIM_LINK_TIME_OPTIMIZATION}")
-  elseif(folder IN_LIST warm)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
-  elseif(folder IN_LIST cold)
-    # With sanitizers, optimising these takes longer than it saves the tests.
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og> $<$<BOOL:${TTLSIM_SANITIZE}>:-O0>)
-  else()
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
-  endif()
-endfunction()
+# Much of the time to compile a folder goes on headers and templates that the others use too. So with
+# TTLSIM_MERGE_FOLDERS there are only two units, which take about equally long. The kernel has all that a request or a
+# key of a backup passes through, and is fully optimised. The program has the rest, where speed hardly matters.
+set(kernel core release memory metrics meter keyspace values commands policy server policies workload trace rdb census)
+set(program scenario report inspection study info live advice import cli)
 
 function(add_static_library name folder)
   add_library(${name} STATIC)
   target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-  optimise(${name} ${folder})
+  if(folder IN_LIST program)
+    # With sanitizers, optimising these takes longer than it saves the tests.
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-Og> $<$<BOOL:${TTLSIM_SANITIZE}>:-O0>)
+  elseif(NOT TTLSIM_MERGE_FOLDERS)
+    # Only the linker can inline from one unit into another.
+    set_target_properties(${name} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+  endif()
   set_property(DIRECTORY APPEND PROPERTY OWN_LIBRARIES ${name})
 endfunction()
 
 if(TTLSIM_MERGE_FOLDERS)
-  foreach(unit ${units})
+  foreach(unit kernel program)
     list(GET ${unit} 0 first)
     add_static_library(${unit} ${first})
     foreach(folder ${${unit}})
@@ -61,8 +46,8 @@ endif()
 function(add_folder path)
   cmake_path(GET path FILENAME name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${path}/*.cpp)
-  # These two subfolders are listed on their own.
-  list(FILTER sources EXCLUDE REGEX "/sim/${name}/(trace|report)/")
+  # These are listed on their own.
+  list(FILTER sources EXCLUDE REGEX "/sim/${name}/(trace/|report/|main.cpp)")
   if(DEFINED library_of_${name})
     set(name ${library_of_${name}})
     list(REMOVE_ITEM ARGN ${${name}})
@@ -100,13 +85,12 @@ add_folder(real/info policies workload nlohmann_json::nlohmann_json)
 add_folder(real/live study info PkgConfig::hiredis)
 add_folder(advice study)
 add_folder(real/import study info census)
+add_folder(cli advice import inspection live Boost::program_options)
 target_compile_definitions(${library_of_study} PRIVATE TTLSIM_VERSION="${PROJECT_VERSION}")
 include(study/arena/suite.cmake)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(ttlsim ${cli_sources})
-target_link_libraries(ttlsim PRIVATE advice import inspection live Boost::program_options)
-optimise(ttlsim ttlsim)
+add_executable(ttlsim cli/main.cpp)
+target_link_libraries(ttlsim PRIVATE cli)
 
 # The same objects, linked statically. sim/portable stands in for the libraries that Debian has only as shared ones.
 file(GLOB portable_sources CONFIGURE_DEPENDS portable/*.cpp)

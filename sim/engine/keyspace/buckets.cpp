@@ -14,7 +14,7 @@ Buckets::Buckets(const Stores& stores, const TableShape& shape, Table table)
 
 Key Buckets::start_of_index(std::uint64_t index) const { return reverse_bits(index) & ~within_; }
 
-void Buckets::prefetch(Key position) const {
+[[gnu::always_inline]] inline void Buckets::prefetch(Key position) const {
   stores_.expiring.prefetch(position & ~within_);
   if (with_lasting_) stores_.lasting.prefetch(position & ~within_);
 }
@@ -124,10 +124,10 @@ void Buckets::gather_neighbours(Random& random, std::int64_t want, std::vector<K
 
 void Buckets::prefetch_sample(Random random, std::int64_t want) const {
   constexpr std::int64_t kMostAtOnce = 16;
-  constexpr std::int64_t kSpare = 4;
+  constexpr std::int64_t kSpare = 5;
   const std::uint64_t start = random();
   if (shape_.rules().storage == TableRules::Storage::Wide) return prefetch(start);
-  // As many buckets as nine samples in ten take at this load.
+  // As many buckets as most samples take at this load.
   const std::int64_t buckets =
       std::min(kMostAtOnce, kSpare + want * count() / std::max<std::int64_t>(shape_.keys(), 1));
   for (std::int64_t i = 0; i < buckets; ++i) prefetch(start_of_index(start + static_cast<std::uint64_t>(i)));

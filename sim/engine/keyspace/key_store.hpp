@@ -80,7 +80,7 @@ class KeyStore {
     const Entry& entry = directory_[key >> directory_shift_];
     const std::size_t index = home(entry, key);
     prefetch_line(entry.slots + index);
-    prefetch_line(entry.slots + index + 4);
+    prefetch_line(entry.slots + index + 3);
     if (words_ > 0) prefetch_line(words_of(entry.slots) + index);
   }
 

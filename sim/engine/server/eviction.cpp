@@ -27,7 +27,6 @@ constexpr auto kEvictionRules = std::to_array<EvictionRule>({
     {"volatile-ttl", Score::Deadline, Table::Ttl},
 });
 
-constexpr std::size_t kPoolSize = 16;
 constexpr Time kMinute = 60 * kSecond;
 // An LFU stamp is a minute above an 8-bit counter.
 constexpr std::uint32_t kFirstCount = 5;
@@ -94,7 +93,7 @@ std::uint32_t Evictor::decayed_counter(std::uint32_t tag) const {
   return counter - std::min(counter, (now_in(kMinute) - (tag >> 8)) / lfu_decay_minutes_);
 }
 
-std::int64_t Evictor::score_of(KeyRef key) const {
+inline std::int64_t Evictor::score_of(KeyRef key) const {
   if (score_ == Score::Deadline) return -key->deadline;
   return score_ == Score::Idle ? now_in(kSecond) - key.stamp() : kTopCount - decayed_counter(key.stamp());
 }
@@ -133,30 +132,15 @@ KeyRef Evictor::best_of_pool() {
     for (const std::uint16_t db : keys_.used_databases()) {
       if (!has_candidates(db)) continue;
       keys_.tables(db, table_).sample(random_, samples_, found_);
-      for (const KeyRef key : found_) offer(key);
+      for (const KeyRef key : found_) pool_.offer(score_of(key), key);
       meter_.charge(&Costs::examine, std::ssize(found_));
     }
     // Scores date from sampling, and a candidate may have gone since.
     while (!pool_.empty()) {
-      const KeyRef key = keys_.find(pool_.back().db, pool_.back().key);
-      pool_.pop_back();
+      const KeyId best = pool_.take_best();
+      const KeyRef key = keys_.find(best.db, best.key);
       if (key && (table_ == Table::Main || key->has_ttl())) return key;
     }
-  }
-}
-
-void Evictor::offer(KeyRef key) {
-  const Candidate candidate{score_of(key), key->key, key.db()};
-  const bool full = pool_.size() == kPoolSize;
-  if (full && candidate.score <= pool_.front().score) return;
-  // Counting has no branch to mispredict.
-  const auto place = pool_.begin() + std::ranges::count_if(pool_, [&](const Candidate& other) {
-                       return other.score < candidate.score;
-                     });
-  if (full) {
-    *std::move(pool_.begin() + 1, place, pool_.begin()) = candidate;
-  } else {
-    pool_.insert(place, candidate);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/policy/host.hpp"
+#include "engine/server/eviction_pool.hpp"
 
 namespace ttlsim {
 
@@ -27,17 +28,10 @@ class Evictor final : public KeyObserver {
   enum class Score : std::uint8_t { None, Idle, Rarity, Deadline, Random };
 
  private:
-  struct Candidate {
-    std::int64_t score;
-    Key key;
-    std::uint16_t db;
-  };
-
   bool evict();
   bool has_candidates(std::uint16_t db) const;
   KeyRef draw_victim();
   KeyRef best_of_pool();
-  void offer(KeyRef key);
   std::int64_t score_of(KeyRef key) const;
   std::uint32_t now_in(Time unit) const { return static_cast<std::uint32_t>(events_.now() / unit); }
   std::uint32_t decayed_counter(std::uint32_t tag) const;
@@ -52,7 +46,7 @@ class Evictor final : public KeyObserver {
   std::uint32_t lfu_decay_minutes_;
   Random random_;
   Random counter_draws_;
-  std::vector<Candidate> pool_;  ///< The best victim is last.
+  EvictionPool pool_;
   std::vector<KeyRef> found_;
   std::size_t next_database_ = 0;
 };

@@ -17,7 +17,7 @@ namespace ttlsim {
 namespace {
 
 using namespace census_wording;
-using Table = std::vector<std::vector<std::string>>;
+using TextRows = std::vector<std::vector<std::string>>;
 
 constexpr std::size_t kMostLines = 25;
 constexpr std::size_t kMostDatabasesListed = 3;
@@ -40,7 +40,7 @@ std::vector<std::string> family_line(std::string title, const Family& family, co
 }
 
 std::string families_table(const Census& census, std::span<const Listed> families) {
-  Table table{{"", "", "", ""}, {"Family", "type", "keys", "memory"}};
+  TextRows table{{"", "", "", ""}, {"Family", "type", "keys", "memory"}};
   if (census.tells_staleness()) {
     table[0].insert(table[0].end(), {"stale", "stale", "median", "most"});
     table[1].insert(table[1].end(), {"keys", "memory", "overdue", "overdue"});
@@ -66,7 +66,7 @@ std::string nodes_table(const ClusterCensus& cluster) {
   for (const NodeSummary& node : cluster.nodes) nodes.push_back(&node);
   std::ranges::stable_sort(nodes, std::greater{},
                            [](const NodeSummary* node) { return node->stale.value_or(Amount{}).bytes; });
-  Table table{{"Node", "backup taken", "keys", "memory", "stale memory", "share"}};
+  TextRows table{{"Node", "backup taken", "keys", "memory", "stale memory", "share"}};
   for (const NodeSummary* node : std::span{nodes}.first(std::min(nodes.size(), kMostLines))) {
     const std::optional<Amount>& stale = node->stale;
     table.push_back({node->file, node->taken_at ? date_of(*node->taken_at) : "-", count_of(node->all.keys),
@@ -88,7 +88,7 @@ std::string suggested_import(const NodeSummary& node, const std::vector<NamedGlo
 }
 
 std::string fields_table(const Census& census, std::span<const Listed> families) {
-  Table table{{"Hash fields with a TTL", "hashes", "fields", "stale fields", "stale memory"}};
+  TextRows table{{"Hash fields with a TTL", "hashes", "fields", "stale fields", "stale memory"}};
   for (const auto& [title, keys] : families) {
     const FieldCounts& fields = keys.fields;
     if (fields.hashes == 0 || table.size() > kMostLines || !census.tells_staleness()) continue;
@@ -106,7 +106,7 @@ std::string mass_expiries_table(const Census& census, std::span<const Listed> fa
   }
   if (all.empty()) return "\nNo mass expiry is ahead.\n";
   std::ranges::stable_sort(all, {}, [](const auto& entry) { return entry.first->from; });
-  Table table{{"Mass expiries ahead", "at", "in", "keys", "memory", "within"}};
+  TextRows table{{"Mass expiries ahead", "at", "in", "keys", "memory", "within"}};
   for (const auto& [mass, family] : std::span{all}.first(std::min(all.size(), kMostLines))) {
     table.push_back({family->title, date_of(census.instant->unix_ms + mass->from),
                      census_wording::seconds_of(mass->from), count_of(mass->amount.keys),
@@ -118,7 +118,7 @@ std::string mass_expiries_table(const Census& census, std::span<const Listed> fa
 }
 
 std::string largest_keys_table(const Census& census, std::span<const Listed> families) {
-  Table table{{"Largest keys", "type", "memory", "TTL left"}};
+  TextRows table{{"Largest keys", "type", "memory", "TTL left"}};
   for (const auto& [title, keys] : families.first(std::min(families.size(), kMostLines))) {
     table.push_back({title});
     for (const auto& [name, facts] : keys.largest) {

@@ -8,20 +8,20 @@
 namespace ttlsim {
 namespace {
 
-struct Instant {
+struct Gauge {
   std::string_view name;
   std::int64_t Sample::* quantity;
 };
-constexpr auto kInstants = std::to_array<Instant>({{"keys", &Sample::keys},
-                                                   {"stale_keys", &Sample::stale_keys},
-                                                   {"used_bytes", &Sample::used_bytes},
-                                                   {"stale_bytes", &Sample::stale_bytes}});
+constexpr auto kGauges = std::to_array<Gauge>({{"keys", &Sample::keys},
+                                               {"stale_keys", &Sample::stale_keys},
+                                               {"used_bytes", &Sample::used_bytes},
+                                               {"stale_bytes", &Sample::stale_bytes}});
 
-struct Flow {
+struct Counter {
   std::string_view name;
   std::int64_t (*since_start)(const Sample&);
 };
-constexpr auto kFlows = std::to_array<Flow>({
+constexpr auto kCounters = std::to_array<Counter>({
     {"requests", [](const Sample& at) { return at.counts[Count::Requests]; }},
     {"misses", [](const Sample& at) { return at.counts[Count::Reads] - at.counts[Count::Hits]; }},
     {"reclaimed_lazy", [](const Sample& at) { return at.counts[Count::ReclaimedLazy]; }},
@@ -71,15 +71,16 @@ std::string timeseries_rows(const std::string& lead, const Results& results,
   std::string rows;
   const Sample start;
   const Sample* previous = &start;
-  std::array<char, 21 * (kInstants.size() + kFlows.size() + 3) + 1> cells{};
+  std::array<char, 21 * (kGauges.size() + kCounters.size() + 3) + 1> cells{};
   for (const Sample& sample : results.samples) {
     char* end = cells.data();
     const auto append = [&](std::string_view column, std::int64_t number) {
       *end++ = ',';
       if (std::ranges::count(unknown, column) == 0) end = std::to_chars(end, end + 20, number).ptr;
     };
-    for (const Instant& instant : kInstants) append(instant.name, sample.*instant.quantity);
-    for (const Flow& flow : kFlows) append(flow.name, flow.since_start(sample) - flow.since_start(*previous));
+    for (const Gauge& gauge : kGauges) append(gauge.name, sample.*gauge.quantity);
+    for (const Counter& counter : kCounters)
+      append(counter.name, counter.since_start(sample) - counter.since_start(*previous));
     append("table_bytes", sample.table_bytes);
     append("index_bytes", sample.index_bytes);
     append("dead_bytes", sample.dead_bytes);
@@ -131,7 +132,7 @@ std::string Sheets::header(Sheet sheet) const {
   if (sheet == kDoubts) return text + ",cause,affects,reason,columns\n";
   if (sheet == kTimeseries)
     return fmt::format("{},time_s,{},{},table_bytes,index_bytes,dead_bytes,wait_max_ms\n", text,
-                       join(names_of(kInstants), ","), join(names_of(kFlows), ","));
+                       join(names_of(kGauges), ","), join(names_of(kCounters), ","));
   for (const ColumnId column : ColumnId::all()) {
     if (sheet == kSummary || column->of_keys != nullptr) (text += ",") += column->name;
   }
@@ -171,8 +172,8 @@ RunRows Sheets::rows(const RunLabel& label, const Results& results,
     rows[kGroups] += "\n";
   }
   for (const SurvivalStep& step : results.total.survival.steps) {
-    rows[kResidency] += fmt::format("{}{:.7g},{},{},{},{:.7g}\n", lead, step.seconds,
-                   step.at_risk, step.removed, step.censored, step.survival);
+    rows[kResidency] += fmt::format("{}{:.7g},{},{},{},{:.7g}\n", lead, step.seconds, step.at_risk,
+                                    step.removed, step.censored, step.survival);
   }
   return rows;
 }
