@@ -24,7 +24,10 @@ function(add_static_library name folder)
   if(folder IN_LIST program)
     # With sanitizers, optimising these takes longer than it saves the tests.
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-Og> $<$<BOOL:${TTLSIM_SANITIZE}>:-O0>)
-  elseif(NOT TTLSIM_MERGE_FOLDERS)
+  elseif(TTLSIM_MERGE_FOLDERS)
+    # These are the only parts of GCC's -O3 that make the kernel faster. The others just lengthen the build.
+    target_compile_options(${name} PRIVATE "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O2;-fpeel-loops;-funswitch-loops>")
+  else()
     # Only the linker can inline from one unit into another.
     set_target_properties(${name} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
   endif()

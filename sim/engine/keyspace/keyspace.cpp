@@ -93,7 +93,8 @@ void Keyspace::prefetch_own_deadlines(std::span<const Request> requests) const {
   own_deadlines_->prefetch(std::span{found}.first(count));
 }
 
-void Keyspace::insert(std::uint16_t db, StoredKey slot) {
+/// This and `remove` are flattened, as they make a dozen small calls. The rare ones are marked noinline.
+[[gnu::flatten]] void Keyspace::insert(std::uint16_t db, StoredKey slot) {
   if (!databases_[db]) create_database(db);
   Database& database = *databases_[db];
   const KeyRef key = database.stores_of(slot.key).store_for(slot.deadline).insert(slot);
@@ -134,7 +135,7 @@ void Keyspace::resize(KeyRef key, std::uint32_t footprint) {
   ledger_.add_keys(footprints_[footprint].group, 0, 0, bytes_of(*key.slot) - before);
 }
 
-void Keyspace::remove(KeyRef key, Cause cause) {
+[[gnu::flatten]] void Keyspace::remove(KeyRef key, Cause cause) {
   const StoredKey slot = *key.slot;
   const bool stale = is_stale(key);
   if (own_deadlines_ != nullptr) record_early_expiry(key);

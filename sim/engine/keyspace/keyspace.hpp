@@ -202,7 +202,7 @@ class Keyspace {
     if (rehashing_) [[unlikely]]
       take_rehash_steps(db, command);
   }
-  void take_rehash_steps(std::uint16_t db, RehashRules::Steps RehashRules::* command);
+  [[gnu::noinline]] void take_rehash_steps(std::uint16_t db, RehashRules::Steps RehashRules::* command);
   template <typename Step>
   void update_tables(Database& database, Step step);
   [[gnu::noinline]] void follow_resizes(Database& database);
@@ -211,7 +211,7 @@ class Keyspace {
   [[gnu::noinline]] void charge_freeing(const Footprint& item, Purpose purpose);
   [[gnu::cold, gnu::noinline]] void create_database(std::uint16_t db);
   void account_for(Database& database, const StoredKey& slot, int sign, int table_keys, int table_ttl_keys);
-  void record_early_expiry(KeyRef key);
+  [[gnu::noinline]] void record_early_expiry(KeyRef key);
   void record_early_expiries();
   void end_stale(KeyRef key, Time until, Count fate);
 

@@ -52,13 +52,13 @@ class SlotTables {
  private:
   static constexpr std::size_t kSlotsPerBlock = 128;
 
-  std::int64_t change_in_slot(std::size_t slot, int keys, std::int64_t headroom);
+  [[gnu::noinline]] std::int64_t change_in_slot(std::size_t slot, int keys, std::int64_t headroom);
 
   std::int64_t noted(std::size_t slot, std::int64_t bytes) {
     if (bytes != 0) note_size(slot);
     return bytes;
   }
-  void note_size(std::size_t slot);
+  [[gnu::noinline]] void note_size(std::size_t slot);
 
   TableShape lone_;
   std::vector<TableShape> slots_;

@@ -44,7 +44,7 @@ class TableShape {
   std::int64_t clear();
 
  private:
-  std::int64_t review(bool added, std::int64_t headroom);
+  [[gnu::noinline]] std::int64_t review(bool added, std::int64_t headroom);
   std::int64_t grow(std::int64_t for_keys, std::int64_t headroom);
   std::int64_t shrink(std::int64_t headroom);
   std::int64_t fitting_buckets(std::int64_t keys) const;

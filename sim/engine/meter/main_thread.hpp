@@ -36,7 +36,7 @@ class MainThread {
   }
 
   /// Takes this much of the thread's time in one piece, as soon as it is free.
-  void work(Time cpu, Stage stage = Stage::Timers);
+  [[gnu::noinline]] void work(Time cpu, Stage stage = Stage::Timers);
   /// Work inside a command. A few microseconds of it are part of the command's own time, which no wait
   /// includes. It holds replies back once more than that has piled up, or if the thread is busy already.
   void serve(Time cpu) {

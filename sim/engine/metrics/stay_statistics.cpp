@@ -17,7 +17,7 @@ StayStatistics::StayStatistics(std::size_t groups, bool has_spare_core)
       figures_{std::vector<OfGroup>(groups), {}} {}
 
 /// A loop for each statistic, as the shorter it is, the more stays the processor has under way at once.
-void StayStatistics::enter(std::span<const Stay> stays) {
+[[gnu::flatten]] void StayStatistics::enter(std::span<const Stay> stays) {
   for (const Stay& stay : stays) {
     if (stay.end != Stay::End::Unmeasured)
       figures_.groups[stay.group].residency.add(stay.until - stay.since, stay.end == Stay::End::Censored);

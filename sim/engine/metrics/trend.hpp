@@ -50,7 +50,7 @@ class Trend {
   void reach(Time time) {
     while (time >= covered_) grow();
   }
-  void grow();
+  [[gnu::noinline]] void grow();
 
   std::vector<Bin> bins_;
   int width_log2_ = 10;
