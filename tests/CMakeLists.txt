@@ -8,7 +8,9 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources} example/full_scan.cpp fuzz/parsers.cpp)
 target_link_libraries(unit_tests PRIVATE advice import inspection live GTest::gtest_main)
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-O0>)
+target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-Og>)
+# In two halves, so that two cores share the work.
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 13)
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
 
 # Apart from the others, so that ThreadSanitizer needs only a few folders built.
@@ -26,15 +28,29 @@ if(TTLSIM_FUZZ)
                              ${PROJECT_BINARY_DIR}/corpus)
 endif()
 
-file(GLOB python_tests CONFIGURE_DEPENDS cli/test_*.py plot/test_*.py)
-foreach(file ${python_tests})
+function(add_python_test name file)
   cmake_path(GET file PARENT_PATH folder)
-  cmake_path(GET folder FILENAME kind)
   cmake_path(GET file STEM module)
-  string(REPLACE test_ ${kind}. name ${module})
   add_test(NAME ${name} COMMAND /usr/bin/python3 -B -m unittest ${module} WORKING_DIRECTORY ${folder})
   set_tests_properties(${name} PROPERTIES TIMEOUT 1500 ENVIRONMENT
-                       "TTLSIM=$<TARGET_FILE:ttlsim>;PYTHONPATH=${PROJECT_SOURCE_DIR}/analysis")
+                       "TTLSIM=$<TARGET_FILE:ttlsim>;PYTHONPATH=${PROJECT_SOURCE_DIR}/analysis;${ARGN}")
+endfunction()
+
+file(GLOB python_tests CONFIGURE_DEPENDS cli/test_*.py plot/test_*.py)
+foreach(file ${python_tests})
+  string(REGEX REPLACE ".*/(cli|plot)/test_(.*)\\.py" "\\1.\\2" name ${file})
+  add_python_test(${name} ${file})
+endforeach()
+
+# Each page that shows commands is a test of its own, so that the pages run side by side.
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+foreach(page ${pages})
+  cmake_path(GET page STEM stem)
+  file(STRINGS ${page} shell_blocks REGEX "^```sh$")
+  if(shell_blocks)
+    add_python_test(docs.${stem} ${CMAKE_CURRENT_SOURCE_DIR}/cli/page_commands.py PAGE=${page})
+  endif()
 endforeach()
 
 # Holding imports against known workloads takes many runs.
@@ -55,5 +71,5 @@ foreach(name ${tests})
     set_tests_properties(${name} PROPERTIES COST 100)
   endif()
 endforeach()
-set_tests_properties(cli.docs cli.recordings PROPERTIES COST 200)
-set_tests_properties(cli.docs cli.packaging PROPERTIES RESOURCE_LOCK build_folder)
+set_tests_properties(docs.questions cli.recordings cli.measure PROPERTIES COST 200)
+set_tests_properties(docs.README docs.installing cli.packaging PROPERTIES RESOURCE_LOCK build_folder)

@@ -13,4 +13,5 @@ done
 # shellcheck disable=SC2119
 need_to_test
 build "$root/build" all -DBUILD_TESTING=ON
-ctest --test-dir "$root/build" --parallel "$(nproc)" --output-on-failure --no-tests=error "${options[@]}"
+# Several tests mostly wait for a real server, so one more test than there are cores keeps all the cores busy.
+ctest --test-dir "$root/build" --parallel "$(($(nproc) + 1))" --output-on-failure --no-tests=error "${options[@]}"

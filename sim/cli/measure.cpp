@@ -73,7 +73,7 @@ Command measure_command() {
            kOutOption,
            kOverwriteOption,
            kCsvOption},
-          "  ttlsim measure scenarios/quick-measure.json --server redis-server\n",
+          "  ttlsim measure scenarios/quick-measure.json --server redis-server --set duration=6s\n",
           measure};
 }
 

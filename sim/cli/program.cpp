@@ -19,8 +19,8 @@ std::string overview(const std::vector<Command>& commands) {
   for (const Command& command : commands) text += fmt::format("  {:<11}{}\n", command.name, command.summary);
   return text + R"(
 Examples:
-  ttlsim run scenarios/twitter-cluster4.json
-  ttlsim sweep scenarios/hidden-short-ttls.json --vary settings.hz=10,50,100 --out results/hz
+  ttlsim run scenarios/tokens.json
+  ttlsim sweep scenarios/tokens.json --vary settings.hz=10,50,100 --out results/hz
   ttlsim-plot results/hz
 
 `ttlsim COMMAND --help` lists a command's options, and `ttlsim --version` prints the version.

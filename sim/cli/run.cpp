@@ -124,8 +124,8 @@ Command run_command() {
                kVerdictOption,
                {"events", "FILE", "write what happened to each key, as CSV"},
                {"cycles", "FILE", "write what each batch of background work examined and removed, as CSV"}}),
-          "  ttlsim run scenarios/twitter-cluster4.json --policy redis,valkey,ideal\n"
-          "  ttlsim run scenarios/hidden-short-ttls.json --set settings.hz=100 --replicates 5\n"
+          "  ttlsim run scenarios/tokens.json --policy redis,valkey,ideal\n"
+          "  ttlsim run scenarios/tokens.json --set settings.hz=100 --replicates 5\n"
           "  ttlsim run scenarios/one-key.json --events events.csv --cycles cycles.csv --details\n"
           "  ttlsim run scenarios/quick-measure.json --require 'stale_bytes_share<=50%' --verdict markdown\n",
           [](const Arguments& arguments) { return run_or_sweep(arguments, false); }};
@@ -139,8 +139,8 @@ Command sweep_command() {
       with_study_options({kVaryOption,
                           {"shard", "K/N",
                            "do only every Nth run, starting with the Kth, to share a sweep among machines"}}),
-      "  ttlsim sweep scenarios/hidden-short-ttls.json --vary settings.hz=10..160:x2\n"
-      "  ttlsim sweep scenarios/upgrade.json --vary workload.tokens.ttl=10s,20s --replicates 3 --out "
+      "  ttlsim sweep scenarios/tokens.json --vary settings.hz=10..160:x2\n"
+      "  ttlsim sweep scenarios/tokens.json --vary workload.tokens.ttl=10s,20s --replicates 3 --out "
       "results/ttl\n",
       [](const Arguments& arguments) { return run_or_sweep(arguments, true); }};
 }

@@ -35,7 +35,8 @@ class Checkout(Case):
             (self.folder / name).symlink_to(ROOT / name)
         (self.folder / "build").symlink_to(BINARY.parent)
         shutil.copy(DATA / "monitor-redis-7.0.txt.gz", self.folder / "capture.txt.gz")
-        server = subprocess.Popen(["redis-server", "--port", "0", "--unixsocket", "socket", "--save", ""],
+        server = subprocess.Popen(["redis-server", "--port", "0", "--unixsocket", "socket", "--save", "",
+                                   "--repl-diskless-sync-delay", "0"],
                                   cwd=self.folder, stdout=subprocess.DEVNULL)
         self.addCleanup(lambda: (server.kill(), server.wait()))
         wait_until((self.folder / "socket").exists)

@@ -1,25 +1,8 @@
-"""Runs the shell blocks of each page in order, and holds the pages against the product."""
+"""Holds the pages of the manual against the product. page_commands.py runs their commands."""
 import re
 
-from checkout import PAGES, Checkout, blocks
+from checkout import PAGES, blocks
 from support import ROOT, SMALL, Case
-
-# The test command cannot run itself, and CI is what calls it.
-CALLERS = re.compile(r"(?m)^(tests/run\.sh|\.ci/run)\b.*")
-
-
-class Commands(Checkout):
-    """Has a test for each page, such as test_tuning, which starts in a folder of its own."""
-
-    def run_page(self, page):
-        printed = self.shell(CALLERS.sub("", "".join(blocks(page, "sh"))))
-        if page.name == "README.md":
-            self.assertRegex(printed, r"twitter-cluster4/report\.html\n")
-
-
-for page in PAGES:
-    if blocks(page, "sh"):
-        setattr(Commands, "test_" + page.stem.lower().replace("-", "_"), lambda self, page=page: self.run_page(page))
 
 
 class Contents(Case):

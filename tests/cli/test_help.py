@@ -11,7 +11,7 @@ class Help(Checkout):
         self.call("sweep", self.write(SMALL), "--shard", "1/1", "--out", "shards/1")
         commands = re.findall(r"(?m)^  (\w+)  +[A-Z]", self.call("--help").stdout)
         self.assertGreaterEqual(len(commands), 11)
-        # test_docs.py runs the commands of the manual. One that writes nothing need not run again.
+        # page_commands.py runs the commands of the manual. One that writes nothing need not run again.
         done = {line for page in PAGES for line in "".join(blocks(page, "sh")).splitlines()
                 if not re.search(" > |--out", line)}
         for words in [[], *([command] for command in commands)]:

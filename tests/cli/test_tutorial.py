@@ -33,7 +33,7 @@ def share_in_theory(expiries, hz=10, sample_size=20, repeat_threshold=0.25):
 
 
 def printed_by(commands):
-    """What the last command prints, apart from notes and progress. test_docs.py runs those that draw."""
+    """What the last command prints, apart from notes and progress. page_commands.py runs those that draw."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "scenarios").symlink_to(ROOT / "scenarios")
         for program, *words in map(shlex.split, commands.splitlines()):

@@ -12,7 +12,7 @@ namespace {
 constexpr Time kWarmup = 20 * kSecond;
 constexpr Time kEnd = 90 * kSecond;
 
-struct Shape {
+struct WorkloadShape {
   Op op;
   std::uint16_t flags = 0;
   int weight = 1;
@@ -20,12 +20,12 @@ struct Shape {
   std::string_view options = {};
 };
 
-constexpr Shape typed(Step::Verb verb, std::string_view options = {}) {
+constexpr WorkloadShape typed(Step::Verb verb, std::string_view options = {}) {
   return {Op::Set, 0, 1, verb, options};
 }
 
 /// Every operation but the flushes, with every flag that it takes.
-constexpr auto kShapes = std::to_array<Shape>({
+constexpr auto kShapes = std::to_array<WorkloadShape>({
     {Op::Get, 0, 8},
     {Op::Get, Request::kSetOnMiss, 3},
     {Op::Get, Request::kSetOnMiss | Request::kFixedDeadline},
@@ -63,12 +63,12 @@ Millis random_deadline(Random& random, Time now) {
 }
 
 std::vector<Step> random_requests(Random& random, std::uint64_t databases) {
-  std::vector<Shape> shapes;
-  for (const Shape& shape : kShapes) shapes.insert(shapes.end(), shape.weight, shape);
+  std::vector<WorkloadShape> shapes;
+  for (const WorkloadShape& shape : kShapes) shapes.insert(shapes.end(), shape.weight, shape);
   const auto random_key = [&] { return key_of(random.below(1 + random.below(3000))); };
   std::vector<Step> requests;
   for (Time time = 0; time < kEnd - 10 * kSecond; time += static_cast<Time>(random.below(8 * kMillisecond))) {
-    const Shape& shape = shapes[random.below(shapes.size())];
+    const WorkloadShape& shape = shapes[random.below(shapes.size())];
     requests.push_back({{.time = time,
                          .key = random_key(),
                          .deadline = random_deadline(random, time),
@@ -122,7 +122,7 @@ class EveryPolicy : public testing::TestWithParam<std::size_t> {
   }
 };
 
-TEST_P(EveryPolicy, AgreesWithANaiveMapAndBalancesItsBooks) {
+TEST_P(EveryPolicy, AgreesWithANaiveMapAndItsTotalsAddUp) {
   for (const std::uint64_t seed : {1, 2})
     EXPECT_GT(check(defaults_of(model()), seed).value("became_stale"), 100);
 }

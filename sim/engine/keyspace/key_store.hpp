@@ -154,7 +154,7 @@ class KeyStore {
 
   Page* page_of(Key key) const { return directory_[key >> directory_shift_].page; }
   std::size_t home(const auto& page, Key key) const { return (key << page.depth) >> home_shift_; }
-  static StoredKey* first_not_below(StoredKey* slot, Key key) {
+  [[gnu::always_inline]] static StoredKey* first_not_below(StoredKey* slot, Key key) {
     // Most keys are within three slots of home. Counting those needs no branch that could be mispredicted.
     slot += static_cast<int>(slot[0].key < key) + static_cast<int>(slot[1].key < key) +
             static_cast<int>(slot[2].key < key);
