@@ -66,6 +66,13 @@ class ReportTest(FolderTest):
         self.assertNotRegex(page, "<script|<i>")
         self.assertEqual(texts(self.chart(stale_memory).figure.legends[0].get_texts())[:-1], labels)
 
+    def test_a_label_in_another_script_gets_a_font_that_has_it(self):
+        self.simulate(SCRIPTED)
+        self.keep_only("summary.csv")
+        self.edit("summary.csv", 0, policy="日本語")
+        self.page()
+        self.assertNotIn("glyphs missing", self.stderr)
+
     def test_missing_glyphs_are_mentioned_once(self):
         self.simulate(SCRIPTED)
         self.keep_only("summary.csv")

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "engine/release/release.hpp"
 #include "harness.hpp"
 #include "study/axis.hpp"
 
@@ -95,6 +96,20 @@ TEST(Parsers, AcceptTheFuzzSeedsAndSurviveTheirMutations) {
     ++seeds;
   }
   EXPECT_GE(seeds, 10);
+}
+
+TEST(Versions, GetTheModelOfTheirRelease) {
+  for (const auto& [version, model] : {std::pair{"redis", "redis-8.8"},
+                                       {"redis-7", "redis-7.4"},
+                                       {"redis 6.2.14", "redis-6.2"},
+                                       {"redis7.2", "redis-7.2"},
+                                       {"valkey_9.0.3", "valkey-9.0"},
+                                       {"redis-8.10", "redis-8.10"}}) {
+    ASSERT_NE(release_for(version), nullptr) << version;
+    EXPECT_EQ(release_for(version)->name, model);
+  }
+  for (const char* version : {"", "my-redis", "redis-7.", "redis-100", "redis-7.4.12345", "redis-7.4x"})
+    EXPECT_EQ(release_for(version), nullptr) << version;
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ _VARIANT: Style = _DEFAULT | {"markersize": 4, "markerfacecolor": "white"}
 
 
 def draw_all(contest: Contest) -> list[Picture]:
-    return render(_charts(contest), contest.notes)
+    return render(lambda: _charts(contest), contest.notes)
 
 
 def _charts(contest: Contest) -> Iterator[tuple[str, Chart | None]]:

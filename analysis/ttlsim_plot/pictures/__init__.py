@@ -12,8 +12,8 @@ FILE_NAMES: tuple[str, ...] = tuple(kind.FILE_NAME for kind in _KINDS)
 
 
 def draw_all(study: Study, subset: Subset, curves: Curves) -> list[Picture]:
-    pictures = render(((kind.FILE_NAME, kind.draw(study, subset, curves)) for kind in _KINDS if study.runs),
-                      study.notes)
+    pictures = render(
+        lambda: ((kind.FILE_NAME, kind.draw(study, subset, curves)) for kind in _KINDS if study.runs), study.notes)
     if study.hints.is_tune or (subset.focus.is_asked_for and not study.paths):
         pictures.sort(key=lambda picture: picture.file_name != cpu_vs_waste.FILE_NAME)
     return pictures

@@ -1,5 +1,6 @@
 """Fonts, and the colour, line and marker that identify a policy."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from matplotlib import font_manager
@@ -28,11 +29,14 @@ _SCRIPTS = ("CJK JP", "CJK SC", "Arabic", "Hebrew", "Devanagari", "Bengali", "Gu
             "Ethiopic", "Armenian", "Georgian", "Symbols", "Symbols2")
 
 
-def chart_settings() -> dict[str, Any]:
+def fonts_of_other_scripts() -> list[str]:
     installed = {font.name for font in font_manager.fontManager.ttflist}
-    fallbacks = ["Noto Sans", *(f"Noto Sans {script}" for script in _SCRIPTS)]
+    return [name for name in ("Noto Sans", *(f"Noto Sans {script}" for script in _SCRIPTS)) if name in installed]
+
+
+def chart_settings(further_fonts: Sequence[str] = ()) -> dict[str, Any]:
     return {
-        "font.family": ["DejaVu Sans", *(name for name in fallbacks if name in installed)],
+        "font.family": ["DejaVu Sans", *further_fonts],
         "font.size": 9.5,
         "text.parse_math": False,  # A $ in a label is a dollar sign.
         "text.usetex": False,

@@ -101,4 +101,4 @@ FILE_NAMES = tuple(_KINDS)
 
 
 def draw_all(census: Census) -> list[Picture]:
-    return render(((name, draw(census)) for name, draw in _KINDS.items()), census.notes)
+    return render(lambda: ((name, draw(census)) for name, draw in _KINDS.items()), census.notes)

@@ -68,8 +68,9 @@ std::int64_t Buckets::sweep(Key& position, std::int64_t want, std::int64_t most_
 }
 
 KeyRef Buckets::draw(Random& random, std::vector<KeyRef>& scratch, std::int64_t& probes) const {
-  for (scratch.clear(); scratch.empty(); ++probes) gather(random(), scratch);
-  return scratch[random.below(scratch.size())];
+  std::size_t found = 0;
+  for (; found == 0; ++probes) found = collect(random(), scratch, 0);
+  return scratch[random.below(found)];
 }
 
 std::int64_t Buckets::walk_by_index(std::uint64_t& index, std::int64_t want, std::int64_t most_steps,
