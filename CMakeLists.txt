@@ -17,7 +17,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 option(CMAKE_UNITY_BUILD "Compile each folder as one unit" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 cmake_host_system_information(RESULT memory_mib QUERY TOTAL_PHYSICAL_MEMORY)
-if(CMAKE_BUILD_TYPE STREQUAL Release AND memory_mib GREATER 6000)
+if(EXISTS /sys/fs/cgroup/memory.max)
+  file(STRINGS /sys/fs/cgroup/memory.max container_bytes REGEX "^[0-9]+$")
+endif()
+if(CMAKE_BUILD_TYPE STREQUAL Release AND memory_mib GREATER 6000 AND NOT container_bytes LESS 6e9)
   set(merge_by_default ON)
 endif()
 option(TTLSIM_MERGE_FOLDERS "Compile all folders as two units: a quicker first build, in 5 GB, but slower rebuilds" ${merge_by_default})
@@ -31,8 +34,8 @@ add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitial
 # GCC packs pairs of words through the stack, where the wide load then waits for both stores.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 if(TTLSIM_MERGE_FOLDERS AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # Each saves a few seconds of the first build: GCC collects its garbage less often, and format strings are checked
-  # when they are used. The linters and the sanitizers' build still check those as they compile.
+  # These two options shorten the first build. GCC collects its garbage less often, and format strings are checked only
+  # when they are used. The linters and the sanitizers' build still check them at compile time.
   add_compile_options(--param=ggc-min-expand=400 -DFMT_CONSTEVAL=)
 endif()
 # Clang warns about a deprecated call inside libstdc++ 12.

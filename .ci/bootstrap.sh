@@ -71,7 +71,7 @@ configure() {
 build() {
   local folder=$1 target=$2
   shift 2
-  echo "Building in $folder. The first build takes about a minute." >&2
+  echo "Building in $folder. The first build takes a minute or more." >&2
   configure "$folder" "$@"
   cmake --build "$folder" --target "$target" --parallel "$(nproc)" | show_progress >&2
 }

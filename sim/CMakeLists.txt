@@ -27,7 +27,7 @@ function(add_static_library name folder)
   elseif(TTLSIM_MERGE_FOLDERS)
     # These are the only parts of GCC's -O3 that make the kernel faster. The others just lengthen the build.
     target_compile_options(${name} PRIVATE "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O2;-fpeel-loops;-funswitch-loops>")
-  else()
+  elseif(NOT TTLSIM_SANITIZE AND NOT TTLSIM_FUZZ)
     # Only the linker can inline from one unit into another.
     set_target_properties(${name} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
   endif()

@@ -10,7 +10,9 @@ target_link_libraries(unit_tests PRIVATE advice import inspection live GTest::gt
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(unit_tests PRIVATE $<$<CONFIG:Release>:-Og>)
 # In two halves, so that two cores share the work.
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 13)
+list(LENGTH unit_sources count)
+math(EXPR half "${count} / 2 + 2")
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE ${half})
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
 
 # Apart from the others, so that ThreadSanitizer needs only a few folders built.

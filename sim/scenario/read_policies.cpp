@@ -96,7 +96,8 @@ std::vector<ListedPolicy> choose(const Json& policies, const std::vector<std::st
   return chosen;
 }
 
-PolicyConfig settle(const ListedPolicy& policy, const Json& shared, const Json& overrides, Json& spelled_out) {
+PolicyConfig settle(const ListedPolicy& policy, const Json& shared, const Json& overrides,
+                    Json& spelled_out) {
   PolicyConfig choice{policy.name, policy.type, {}};
   for (const Parameter& field : policy.type->settings) {
     const bool own = !overrides.contains(field.name) && policy.own_settings.contains(field.name);

@@ -17,7 +17,7 @@
 namespace ttlsim {
 namespace {
 
-constexpr double kMostWork = 1e12;
+constexpr double kMostWorkOfARun = 1e12;
 constexpr double kStoreBytesPerKey = 36;  // 16-byte slots, in pages that are 38% to 75% full.
 
 /// Returns the memory for the reads and refills that steady starts have under way.
@@ -37,12 +37,12 @@ double check_backlog(const Scenario& scenario) {
 }
 
 void check_work(const Scenario& scenario, const PolicyConfig& policy) {
-  if (const double work = work_of(scenario, policy); work > kMostWork) {
+  if (const double work = work_of(scenario, policy); work > kMostWorkOfARun) {
     refuse(
         "duration: under {}, the requests, cycles and SCAN calls of {} would take about {} to simulate, more "
         "than the limit of {}; shorten the duration, lower the rates, or use --scale auto",
         quote(policy.label), show_seconds(to_seconds(scenario.duration.value_or(0))),
-        show_seconds(work / kWorkPerSecond), show_seconds(kMostWork / kWorkPerSecond));
+        show_seconds(work / kWorkPerSecond), show_seconds(kMostWorkOfARun / kWorkPerSecond));
   }
 }
 

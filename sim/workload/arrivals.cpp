@@ -77,7 +77,8 @@ std::size_t Arrivals::next(std::span<Time> times) {
   while (count < times.size() && time_ != kNever) {
     const std::span<Time> room = times.subspan(count);
     count += term_.form == RateForm::Batches ? take_from_batch(room)
-             : term_.form == RateForm::Cycle ? draw_in_stretch<true>(room) : draw_in_stretch<false>(room);
+             : term_.form == RateForm::Cycle ? draw_in_stretch<true>(room)
+                                             : draw_in_stretch<false>(room);
   }
   return count;
 }

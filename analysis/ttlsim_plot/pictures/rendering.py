@@ -23,7 +23,7 @@ Charts = Callable[[], Iterable[tuple[str, Chart | None]]]
 
 
 def render(charts: Charts, notes: list[str]) -> list[Picture]:
-    """`charts` draws them anew at each call, so that they are drawn under our settings."""
+    """Each call of `charts` must make the charts anew, so that they take the settings of that moment."""
     # Every further font slows down every label, so they are added only when a label needs one.
     pictures, lacks_glyphs = _render_with(charts, [])
     if lacks_glyphs:

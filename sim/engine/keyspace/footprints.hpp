@@ -31,9 +31,10 @@ class Footprints {
 
   /// The footprint of the key and value that a request writes whole.
   std::uint32_t of(const Request& request) {
-    const Written written{std::uint64_t{request.value_size} << 32 | request.key_size,
-                          std::uint64_t{request.group} << 48 | std::uint64_t{request.field_size} << 32 | request.elements,
-                          2U * static_cast<std::uint32_t>(request.type) + (request.has(Request::kIntegerValue) ? 1 : 0)};
+    const Written written{
+        std::uint64_t{request.value_size} << 32 | request.key_size,
+        std::uint64_t{request.group} << 48 | std::uint64_t{request.field_size} << 32 | request.elements,
+        2U * static_cast<std::uint32_t>(request.type) + (request.has(Request::kIntegerValue) ? 1 : 0)};
     const std::uint64_t hash = (written.sizes + 127 * written.shape) * 0x9e3779b97f4a7c15;
     Recent& recent = recent_[hash >> (64 - kRecentBits)];
     if (recent.written != written) recent = {written, look_up(request)};

@@ -21,7 +21,7 @@ struct Sample {
   Counts counts;        ///< Since time 0.
   Time expiry_cpu = 0;  ///< Likewise.
   Time scan_cpu = 0;    ///< Likewise.
-  /// In the interval that ends here, of any request or of one that had come at the worst moment.
+  /// The longest that a request waited, or could have waited, in the interval that ends here.
   Time longest_wait = 0;
 };
 

@@ -13,7 +13,8 @@ namespace ttlsim {
 const Release* release_for(std::string_view version) {
   static const regex_t form = [] {
     regex_t compiled;
-    regcomp(&compiled, R"(^(redis|valkey)([-_ ]?([0-9]{1,2})(\.([0-9]{1,2})(\.[0-9]{1,4})?)?)?)", REG_EXTENDED);
+    regcomp(&compiled, R"(^(redis|valkey)([-_ ]?([0-9]{1,2})(\.([0-9]{1,2})(\.[0-9]{1,4})?)?)?)",
+            REG_EXTENDED);
     return compiled;
   }();
   std::array<regmatch_t, 6> parts{};
@@ -28,7 +29,8 @@ const Release* release_for(std::string_view version) {
   const Version wanted{major.value_or(99), minor.value_or(99)};
   const Release* newest = nullptr;
   for (const Release& release : all_releases()) {
-    const std::optional<Version> first = version.starts_with("redis") ? release.first_redis : release.first_valkey;
+    const std::optional<Version> first =
+        version.starts_with("redis") ? release.first_redis : release.first_valkey;
     if (!first || wanted < *first) continue;
     // An unmeasured model is given only to a version that cannot be an earlier one.
     const Version earliest{major.value_or(0), minor.value_or(0)};

@@ -30,7 +30,7 @@ Results Server::finish(Time end) {
   events_.advance_to(end, Phase::Sample);
   meter_.thread().finish();
   keys_.record_keys_at_end();
-  if (interpreter_) interpreter_->store().record_keys_at_end();
+  if (interpreter_) interpreter_->store().record_fields_at_end();
   return ledger_.finish();
 }
 

@@ -120,7 +120,7 @@ void ValueStore::lost_fields(KeyPlace place) {
   keys_.resize(key, footprint_of(record));
 }
 
-void ValueStore::record_keys_at_end() {
+void ValueStore::record_fields_at_end() {
   for (const std::uint16_t db : keys_.used_databases()) {
     for (const auto& [key, record] : databases_[db].records) {
       if (record.counted_fields > 0) record_stale_fields(record, keys_.find(db, key)->deadline, true);

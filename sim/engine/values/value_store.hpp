@@ -75,7 +75,7 @@ class ValueStore final : public KeyObserver {
   /// Expiry has taken fields from that hash, which is no write.
   void lost_fields(KeyPlace place);
   /// Records the fields that are still stale as the run ends.
-  void record_keys_at_end();
+  void record_fields_at_end();
 
   void on_update(KeyRef key, const StoredKey& before, bool new_value) override;
   void on_remove(KeyRef key, Cause /*cause*/) override { forget(key.db(), *key.slot); }

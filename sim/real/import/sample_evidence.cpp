@@ -85,7 +85,7 @@ KeySample read_sample(std::string_view text, const std::string& name, const Obse
 using DrawCounts = std::array<double, 2>;
 
 Profile sample_profile(std::vector<KeyFacts> keys, const Info::Database& database, const DrawCounts& drawn,
-                   bool with_replacement) {
+                       bool with_replacement) {
   Profile profile;
   // Draws that may repeat are worth fewer observations in a small database.
   const double worth = with_replacement ? 1 / (1 + drawn[1] / std::max(database.expires, 1.0)) : 1;

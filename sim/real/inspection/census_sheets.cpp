@@ -14,11 +14,13 @@ namespace {
 
 std::string label_of(const Family& family) { return fmt::format("{},{}", family.db, csv_text(family.name)); }
 
-std::string millis_as_seconds(Millis millis) { return fmt::format("{:.3f}", static_cast<double>(millis) / 1000); }
+std::string millis_as_seconds(Millis millis) {
+  return fmt::format("{:.3f}", static_cast<double>(millis) / 1000);
+}
 
 std::string span_row(const Family& family, Millis from, Millis to, Amount amount) {
-  return fmt::format("{},{},{},{},{}\n", label_of(family), millis_as_seconds(from), millis_as_seconds(to), amount.keys,
-                     amount.bytes);
+  return fmt::format("{},{},{},{},{}\n", label_of(family), millis_as_seconds(from), millis_as_seconds(to),
+                     amount.keys, amount.bytes);
 }
 
 constexpr const char* kSpanHeader = "db,family,from_s,to_s,keys,bytes\n";
@@ -95,9 +97,9 @@ std::string largest_keys_csv(const Census& census) {
   std::string text = "db,family,key,type,bytes,ttl_s\n";
   for (const Family& family : census.families) {
     for (const auto& [name, facts] : family.largest) {
-      text +=
-          fmt::format("{},{},{},{},{}\n", label_of(family), csv_text(visible(name)), type_name(facts.type),
-                      facts.bytes, facts.deadline && census.instant ? millis_as_seconds(*facts.deadline) : "");
+      text += fmt::format("{},{},{},{},{}\n", label_of(family), csv_text(visible(name)),
+                          type_name(facts.type), facts.bytes,
+                          facts.deadline && census.instant ? millis_as_seconds(*facts.deadline) : "");
     }
   }
   return text;

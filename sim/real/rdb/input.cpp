@@ -127,7 +127,8 @@ RdbInput::Text RdbInput::text() {
   };
   const std::uint8_t first = byte();
   if (starts_integer(first))
-    return held({unpacked_.get(), std::to_chars(unpacked_.get(), unpacked_.get() + kLongestText, small_integer(first)).ptr});
+    return held({unpacked_.get(),
+                 std::to_chars(unpacked_.get(), unpacked_.get() + kLongestText, small_integer(first)).ptr});
   if (first != kLzf) {
     const std::uint64_t size = first < 0x40 ? first : long_length(first);
     if (size <= kLongestText) return held(take(size));

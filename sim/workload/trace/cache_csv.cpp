@@ -48,15 +48,15 @@ class CacheCsvReader final : public SecondSpreader {
   std::string where() const override { return table_.where(); }
 
   std::int64_t count_second() override {
-    // The last row that was read has not joined a second yet.
     if (rows_.empty()) {
       read_known_row();
     } else {
-      rows_.erase(rows_.begin(), rows_.end() - (has_offer_ ? 1 : 0));
+      // The last row that was read belongs to this second, so it stays.
+      rows_.erase(rows_.begin(), rows_.end() - (has_next_row_ ? 1 : 0));
     }
     next_row_ = 0;
     std::int64_t requests = 0;
-    for (; has_offer_ && joins_second(second_of_row_, requests + rows_.back().repeats); read_known_row())
+    for (; has_next_row_ && joins_second(second_of_row_, requests + rows_.back().repeats); read_known_row())
       requests += rows_.back().repeats;
     return requests;
   }
@@ -71,18 +71,19 @@ class CacheCsvReader final : public SecondSpreader {
 
   /// Appends the next row whose operation is known, if there is one.
   void read_known_row() {
-    while ((has_offer_ = table_.next())) {
+    while ((has_next_row_ = table_.next())) {
       second_of_row_ =
           table_.has(CsvTable::kTime) ? table_.number(CsvTable::kTime, 0, kAnyNumber) : rows_read_++ / 16;
       const TraceOperation* operation = find_operation(table_.text(CsvTable::kOperation));
       Row& row = rows_.emplace_back();
- read_row(row, operation != nullptr && operation->op == Op::Set);
+      read_row(row, operation != nullptr && operation->op == Op::Set);
       if (operation != nullptr) {
         row.record.op = operation->op;
         row.record.flags = operation->flags;
         if (operation->op == Op::Set && !table_.has(CsvTable::kTtl)) row.record.flags |= Request::kUnknownTtl;
-        return; }
- rows_.pop_back();
+        return;
+      }
+      rows_.pop_back();
       context_.oddities.add(fmt::format("rows with the unknown operation {}, skipped",
                                         quote(table_.text(CsvTable::kOperation))));
     }
@@ -114,8 +115,8 @@ class CacheCsvReader final : public SecondSpreader {
   CsvTable table_;
   std::int64_t rows_read_ = 0;
   std::int64_t second_of_row_ = 0;
-  bool has_offer_ = false;
-  std::vector<Row> rows_;  ///< Those of the second that is being played, and the one on offer.
+  bool has_next_row_ = false;
+  std::vector<Row> rows_;  ///< Those of the second that is being played, and the first of the next.
   std::size_t next_row_ = 0;
 };
 
