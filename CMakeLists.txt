@@ -28,15 +28,17 @@ option(TTLSIM_MERGE_FOLDERS "Compile all folders as two units: a quicker first b
 set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 
 # Fused multiply-adds would make results depend on the processor.
-add_compile_options(-Wall -Wextra -Wpedantic -pipe -ffp-contract=off)
-# GCC 12 warns wrongly about joining strings (its bug 105329), about optionals, and about scoped enumerators.
-add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wshadow=local>")
+add_compile_options(-pipe -ffp-contract=off)
 # GCC packs pairs of words through the stack, where the wide load then waits for both stores.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 if(TTLSIM_MERGE_FOLDERS AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # These two options shorten the first build. GCC collects its garbage less often, and format strings are checked only
-  # when they are used. The linters and the sanitizers' build still check them at compile time.
-  add_compile_options(--param=ggc-min-expand=400 -DFMT_CONSTEVAL=)
+  # This is the build that a new user waits for. So GCC collects its garbage less often, and leaves the warnings and the
+  # checks of format strings to the other builds and the linters.
+  add_compile_options(--param=ggc-min-expand=400 -w -DFMT_CONSTEVAL=)
+else()
+  add_compile_options(-Wall -Wextra -Wpedantic)
+  # GCC 12 warns wrongly about joining strings (its bug 105329), about optionals, and about scoped enumerators.
+  add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wshadow=local>")
 endif()
 # Clang warns about a deprecated call inside libstdc++ 12.
 add_compile_options("$<$<CXX_COMPILER_ID:Clang>:-Wshadow;-Wno-deprecated-declarations>")
