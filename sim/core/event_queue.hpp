@@ -26,7 +26,7 @@ class EventQueue {
   Time due(TimerId timer) const { return timers_[timer].due; }
 
   Time now() const { return now_; }
-  Millis now_ms() const { return static_cast<Millis>(static_cast<std::uint64_t>(now_) / kMillisecond); }
+  Millis now_ms() const { return clock_millis(now_); }
 
   /// Fires everything up to and including `phase` of the instant `time`.
   void advance_to(Time time, Phase phase) {

@@ -24,6 +24,10 @@ inline constexpr Millis kNoDeadline = (Millis{1} << 41) - 1;
 inline constexpr Millis kLastDeadline = kNoDeadline - 1;
 
 constexpr Millis to_millis(Time time) { return time / kMillisecond; }
+/// The same for a time that is not negative, which makes the division cheaper.
+constexpr Millis clock_millis(Time now) {
+  return static_cast<Millis>(static_cast<std::uint64_t>(now) / kMillisecond);
+}
 constexpr Time from_millis(Millis millis) { return millis * kMillisecond; }
 constexpr double to_seconds(Time time) { return static_cast<double>(time) / kSecond; }
 inline Time from_seconds(double seconds) { return std::llround(seconds * kSecond); }
@@ -31,9 +35,9 @@ inline Time from_seconds(double seconds) { return std::llround(seconds * kSecond
 /// The first instant at which a key with this deadline is stale.
 constexpr Time stale_from(Millis deadline) { return from_millis(deadline + 1); }
 
-/// `ttl` must be below 2^62, as every reader's is. `now` is never negative, which makes the division cheaper.
+/// `ttl` must be below 2^62, as every reader's is.
 constexpr Millis deadline_after(Time now, Millis ttl) {
-  return std::min(static_cast<Millis>(static_cast<std::uint64_t>(now) / kMillisecond) + ttl, kLastDeadline);
+  return std::min(clock_millis(now) + ttl, kLastDeadline);
 }
 
 }  // namespace ttlsim

@@ -82,7 +82,10 @@ class TraceSource final : public Source {
       cut_ = true;
       batch = {batch.begin(), std::ranges::lower_bound(batch, *duration_, {}, &Request::time)};
     }
-    for (Request& request : batch) complete(request);
+    if (!trace_.set_on_miss) {
+      for (const Request& request : batch) unwritten_.note(request);
+    }
+    complete(batch);
     return batch.size();
   }
 
@@ -122,20 +125,25 @@ class TraceSource final : public Source {
   }
 
  private:
-  void complete(Request& request) {
-    if (!trace_.set_on_miss) {
-      unwritten_.note(request);
-    } else if (is_read(request) && request.flags == 0) {
-      request.flags = Request::kSetOnMiss;
+  /// Adds what the scenario says and the trace does not.
+  void complete(std::span<Request> batch) {
+    // Copies stay in registers, where members would be read again after each store.
+    const bool set_on_miss = trace_.set_on_miss;
+    const std::optional<Millis> fixed_ttl = fixed_ttl_;
+    Millis longest_ttl = longest_ttl_;
+    for (Request& request : batch) {
+      if (set_on_miss && is_read(request) && request.flags == 0) request.flags = Request::kSetOnMiss;
+      const Millis now = clock_millis(request.time);
+      if (request.has(Request::kSetOnMiss | Request::kUnknownTtl)) {
+        if (fixed_ttl) {
+          request.deadline = deadline_after(request.time, *fixed_ttl);
+        } else if (trace_.ttl) {
+          trace_.ttl->apply(request, ttls_);
+        }
+      }
+      if (request.deadline != kNoDeadline) longest_ttl = std::max(longest_ttl, request.deadline - now);
     }
-    const bool needs_ttl = request.has(Request::kSetOnMiss | Request::kUnknownTtl);
-    if (needs_ttl && fixed_ttl_) {
-      request.deadline = deadline_after(request.time, *fixed_ttl_);
-    } else if (needs_ttl && trace_.ttl) {
-      trace_.ttl->apply(request, ttls_);
-    }
-    if (request.deadline != kNoDeadline)
-      longest_ttl_ = std::max(longest_ttl_, request.deadline - to_millis(request.time));
+    longest_ttl_ = longest_ttl;
   }
 
   const Trace& trace_;
