@@ -109,7 +109,8 @@ std::size_t Arrivals::draw_in_stretch(std::span<Time> times) {
   std::size_t count = 0;
   while (count < times.size()) {
     const double gap = mean_gap_ * boost::random::exponential_distribution<>{}(random) + 0.5;
-    if (!(gap < static_cast<double>(end - time))) break;
+    // Comparing integers keeps conversions out of the chain from one time to the next.
+    if (!(gap < 0x1p62) || static_cast<Time>(gap) >= end - time) break;
     time += static_cast<Time>(gap);
     if (!kThins || survives_thinning(term_, time, random.unit())) times[count++] = time;
   }

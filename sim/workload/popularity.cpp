@@ -97,12 +97,13 @@ void Popularity::draw(Random& random, std::span<std::uint64_t> ranks) const {
   const Block* blocks = blocks_.data();
   for (auto rank = ranks.begin(); rank != ranks.end();) {
     // Scaling a draw leaves the low half of the product as a second uniform number.
-    const std::uint64_t across = in_registers();
-    const Column& column = columns[scale_to(across, columns.size())];
-    const Block& block = blocks[column.blocks[across * columns.size() < column.keep_below ? 0 : 1]];
-    const std::uint64_t within = in_registers();
-    const std::uint64_t chance = within * block.count;
-    *rank = block.first + scale_to(within, block.count);
+    const UInt128 across = UInt128{in_registers()} * columns.size();
+    const Column& column = columns[static_cast<std::size_t>(across >> 64)];
+    const Block& block =
+        blocks[column.blocks[static_cast<std::uint64_t>(across) < column.keep_below ? 0 : 1]];
+    const UInt128 within = UInt128{in_registers()} * block.count;
+    const auto chance = static_cast<std::uint64_t>(within);
+    *rank = block.first + static_cast<std::uint64_t>(within >> 64);
     if (chance <= block.accept_up_to || accepts(block, *rank, chance)) ++rank;
   }
   random = in_registers;
