@@ -25,7 +25,7 @@ function(add_static_library name folder)
     # With sanitizers, optimising these takes longer than it saves the tests.
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-Og> $<$<BOOL:${TTLSIM_SANITIZE}>:-O0>)
   elseif(TTLSIM_MERGE_FOLDERS)
-    # These are the only parts of GCC's -O3 that make the kernel faster. The others just lengthen the build.
+    # With these two parts of GCC's -O3, the kernel is as fast as with all of it, and compiles sooner.
     target_compile_options(${name} PRIVATE "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O2;-fpeel-loops;-funswitch-loops>")
   elseif(NOT TTLSIM_SANITIZE AND NOT TTLSIM_FUZZ)
     # Only the linker can inline from one unit into another.

@@ -15,7 +15,7 @@ math(EXPR half "${count} / 2 + 2")
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE ${half})
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
 
-# Apart from the others, so that ThreadSanitizer needs only a few folders built.
+# Apart from the others, so that ThreadSanitizer needs only the kernel built.
 add_executable(thread_tests threads/read_ahead_test.cpp threads/stay_statistics_test.cpp)
 target_link_libraries(thread_tests PRIVATE workload GTest::gtest_main)
 add_test(NAME threads COMMAND thread_tests --gtest_brief=1)
