@@ -159,8 +159,7 @@ Command tune_command() {
        kOverwriteOption,
        {"csv", nullptr, "print the best trade-offs as summary.csv, with the recommendation first"}},
       "  ttlsim tune scenarios/quick-measure.json --require 'stale_bytes_share<=5%'\n"
-      "  ttlsim tune scenarios/late-events.json --require 'timers.removed_within_30s>=99%' --service "
-      "azure\n",
+      "  ttlsim tune scenarios/late-events.json --require 'timers.removed_within_30s>=99%' --service azure\n",
       tune_scenario};
 }
 

@@ -1,6 +1,6 @@
 #include "core/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -56,9 +56,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string joined;
-  for (const std::string& part : parts) (joined += &part == parts.data() ? "" : separator) += part;
-  return joined;
+  return fmt::format("{}", fmt::join(parts, separator));
 }
 
 std::string with_dashes(std::string name) {

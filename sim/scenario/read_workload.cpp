@@ -131,7 +131,7 @@ void check_field_ttl(const Node& node, const Group& group, const Scenario& scena
 }
 
 void check_group(const Node& node, const Group& group, const Scenario& scenario) {
-  const bool writes = !group.writes.empty() || group.set_on_miss || group.refresh_on_hit || group.preload > 0;
+  const bool writes = group.stores_keys() || group.refresh_on_hit || group.preload > 0;
   if (writes && !node.has("ttl") && !group.field_ttl) {
     refuse(R"({}.ttl: missing; a group that writes needs a time like "30s", or null for no TTL)",
            node.path());

@@ -25,7 +25,7 @@ Json parts_json(const Distribution& whole, Kind kind) {
     if (whole.form == Distribution::Form::Steps) {
       entry["at"] = spelled(whole.marks[i], Kind::Duration);
     } else {
-      const double percent = 100 * (whole.marks[i] - (i == 0 ? 0 : whole.marks[i - 1]));
+      const double percent = 100 * whole.share_of_part(i);
       entry["weight"] = spelled(std::round(percent * 1e9) / 1e9, Kind::Number);
     }
     entry[part] = distribution_json(whole.parts[i], kind);

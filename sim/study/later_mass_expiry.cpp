@@ -22,7 +22,7 @@ std::optional<double> crowded_deadline(const Group& group, const Ttl& ttl, doubl
     for (std::size_t i = 0; i < base.parts.size(); ++i) {
       Ttl part = ttl;
       part.base = base.parts[i];
-      const double share = base.marks[i] - (i == 0 ? 0 : base.marks[i - 1]);
+      const double share = base.share_of_part(i);
       if (const auto due = crowded_deadline(group, part, share * keys, writing, end)) return due;
     }
     return std::nullopt;
@@ -46,17 +46,16 @@ std::optional<double> crowded_deadline(const Group& group, const Ttl& ttl, doubl
 
 std::optional<std::string> later_mass_expiry(const Scenario& scenario, const Results& results) {
   for (const Group& group : scenario.groups) {
-    const bool writes = !group.writes.empty() || group.set_on_miss;
+    const bool writes = group.stores_keys();
     if (group.preload_steady || (writes && group.stop >= results.end)) continue;
-    Ttl ttl = group.ttl;
-    if (group.field_ttl && std::isinf(typical_ttl(ttl))) ttl.base = *group.field_ttl;
+    const Ttl ttl = expiring_ttl(group);
     const double writing = writes && group.preload == 0 ? to_seconds(group.stop - group.start) : 0;
     if (const auto due = crowded_deadline(group, ttl, expected_keys(group, results.end, false), writing,
                                           to_seconds(results.end))) {
       return fmt::format(
           R"(the keys of {} expire together at {}, too late for this run; give them a "ttl_jitter" if their )"
           "real deadlines are spread out, or set the duration to {} or more",
-          quote(group.title), show_seconds(*due), show_seconds(1.1 * *due + 60));
+          quote(group.title), show_seconds(*due), duration_to_see(*due));
     }
   }
   return std::nullopt;

@@ -34,7 +34,7 @@ std::optional<Doubt> doubt_if_missed(Episode episode, const Group& group, const 
   } else {
     const double shown = episode.period > 0 ? (episode.from + episode.to) / 2 : episode.from;
     doubt.reason += fmt::format("comes at {}, too late for this run; set the duration to {} or more",
-                                show_seconds(shown), show_seconds(1.1 * shown + 60));
+                                show_seconds(shown), duration_to_see(shown));
     if (episode.only_frees_keys) doubt.topics = {Topic::Staleness, Topic::Waits, Topic::Cpu, Topic::Hits};
   }
   const double bytes = episode.requests * mean_key_bytes(group);
@@ -120,7 +120,7 @@ std::optional<Doubt> doubt_if_script_goes_on(const std::vector<std::string>& scr
   return Doubt{
       .reason = fmt::format(
           "the last command of the script comes at {}, too late for this run; set the duration to {} or more",
-          show_seconds(last), show_seconds(1.1 * last + 60)),
+          show_seconds(last), duration_to_see(last)),
       .cause = Doubt::Cause::Missed};
 }
 

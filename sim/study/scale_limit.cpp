@@ -55,7 +55,7 @@ Moments moments_of(const Distribution& size) {
   if (size.form == Lognormal) return {a * std::exp(b * b / 2), a * a * std::exp(2 * b * b)};
   Moments whole{a, a * a};
   for (std::size_t i = 0; i < size.parts.size(); ++i) {
-    const double share = size.marks[i] - (i == 0 ? 0 : size.marks[i - 1]);
+    const double share = size.share_of_part(i);
     const Moments part = moments_of(size.parts[i]);
     whole = {whole.mean + share * part.mean, whole.mean_square + share * part.mean_square};
   }

@@ -96,7 +96,7 @@ std::optional<Doubt> doubt_if_slow(const Group& group, const KeyFigures& keys, c
 }  // namespace
 
 double filling_seconds(const Group& group, Time duration) {
-  const bool keeps_writing = (!group.writes.empty() || group.set_on_miss) && group.stop >= duration;
+  const bool keeps_writing = group.stores_keys() && group.stop >= duration;
   if (!keeps_writing || group.preload_steady) return 0;
   const double of_keys = filling_seconds_of(group.ttl);
   // Keys that are all requested many times within a TTL are hardly ever stale, or missing.

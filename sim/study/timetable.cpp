@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/units.hpp"
 #include "workload/steady_state.hpp"
 
 namespace ttlsim {
@@ -25,10 +26,8 @@ class TimetableMaker {
         warmup_{to_seconds(results.window_start)},
         end_{to_seconds(results.end)},
         last_seen_{last_moment_seen(results)},
-        writes_{!group.writes.empty() || group.set_on_miss},
+        writes_{group.stores_keys()},
         keys_{expected_keys(group, results.end, false)} {
-    if (group.field_ttl && !ttl_.base.shares_deadlines() && std::isinf(typical_ttl(ttl_)))
-      ttl_.base = *group.field_ttl;
     if (start_ >= end_) episodes.push_back({"the start", start_, stop_});
     for (const RateTerm& term : group.writes) add_rate(term, "writes", typical_ttl(ttl_));
     for (const RateTerm& term : group.writes) add_most_live_keys(term);
@@ -199,8 +198,7 @@ class TimetableMaker {
     using enum Distribution::Form;
     if (ttl.form == At || ttl.form == Align) return add_mass_expiry(ttl, share);
     for (std::size_t i = 0; i < ttl.parts.size(); ++i) {
-      add_deadlines(ttl.parts[i],
-                    ttl.form == Mix ? share * (ttl.marks[i] - (i == 0 ? 0 : ttl.marks[i - 1])) : share);
+      add_deadlines(ttl.parts[i], ttl.form == Mix ? share * ttl.share_of_part(i) : share);
       if (ttl.form != Steps || i == 0 || !writes_ || ttl.marks[i] >= stop_ || ttl.marks[i] <= start_)
         continue;
       const double before = typical_ttl({ttl.parts[i - 1]});
@@ -245,7 +243,7 @@ class TimetableMaker {
   }
 
   const Group& group_;
-  Ttl ttl_ = group_.ttl;
+  Ttl ttl_ = expiring_ttl(group_);
   double start_;
   double stop_;
   double warmup_;
@@ -276,5 +274,13 @@ double typical_ttl(const Ttl& ttl) {
   return atoms.empty() ? kForever
                        : std::ranges::lower_bound(atoms, total / 2, {}, &Ttl::Atom::share)->seconds;
 }
+
+Ttl expiring_ttl(const Group& group) {
+  Ttl ttl = group.ttl;
+  if (group.field_ttl && std::isinf(typical_ttl(ttl))) ttl.base = *group.field_ttl;
+  return ttl;
+}
+
+std::string duration_to_see(double moment) { return show_seconds(1.1 * moment + 60); }
 
 }  // namespace ttlsim

@@ -48,4 +48,10 @@ double last_moment_seen(const Results& results);
 /// own.
 double typical_ttl(const Ttl& ttl);
 
+/// The TTL of the group's keys or, if none of those run out, the TTL of its hash fields.
+Ttl expiring_ttl(const Group& group);
+
+/// A duration, for a message, that would let a run see this moment and what follows from it.
+std::string duration_to_see(double moment);
+
 }  // namespace ttlsim

@@ -79,7 +79,7 @@ void Ttl::add_atoms(const Distribution& part, double share, std::vector<Atom>& a
     add_atoms(part.parts.front(), share, atoms);
   } else if (part.form == Form::Mix) {
     for (std::size_t i = 0; i < part.parts.size(); ++i) {
-      add_atoms(part.parts[i], share * (part.marks[i] - (i == 0 ? 0 : part.marks[i - 1])), atoms);
+      add_atoms(part.parts[i], share * part.share_of_part(i), atoms);
     }
   } else if (part.form == Form::Never) {
     atoms.push_back({share, std::numeric_limits<double>::infinity()});

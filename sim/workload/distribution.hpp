@@ -38,6 +38,8 @@ struct Distribution {
     const Distribution& leaf = pick(now, random);
     return leaf.form == Form::Fixed ? leaf.a : leaf.draw_spread(now, random);
   }
+  /// Of a mix: the share of the draws that this part gets.
+  double share_of_part(std::size_t part) const { return marks[part] - (part == 0 ? 0 : marks[part - 1]); }
   /// Whether this form occurs anywhere in it.
   bool contains(Form wanted) const;
   /// Whether it gives keys that are written at different times one deadline.

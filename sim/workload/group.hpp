@@ -48,6 +48,9 @@ struct Group {
   Time stop = kNever;
   std::uint16_t db = 0;
   std::uint32_t hash_tags = 0;  ///< 0 if its keys have none, and fall into any slot.
+
+  /// Whether its requests store keys, as opposed to its preload.
+  bool stores_keys() const { return !writes.empty() || set_on_miss; }
 };
 
 inline constexpr double kLargestValue = 0x1p29;

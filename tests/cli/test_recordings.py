@@ -21,7 +21,7 @@ ERRORS = ["Column", "Comparisons", "Median error", "Worst", "Where"]
 # Sending notifications took the recorded server 8 us a key, so its cycles ran out of time and fast ones raised
 # the estimate. The model misses this figure at its default costs, and must meet it at that one.
 KNOWN_MISS = ("cluster-tags", "redis-7.4", "expired_stale_perc")
-# These expire a million keys or fields, so their runs are long and differ little.
+# These have the longest runs, so they get the fewest replicates.
 HEAVY = ("burst-", "wait-", "fields-fast", "fields-many")
 
 
